@@ -1,0 +1,3 @@
+//! The sinopia command line.
+
+#![forbid(unsafe_code)]

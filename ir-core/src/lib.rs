@@ -1,0 +1,3 @@
+//! A structured SSA intermediate representation for shaders.
+
+#![forbid(unsafe_code)]

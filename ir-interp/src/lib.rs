@@ -1,0 +1,3 @@
+//! Runs Sinopia's IR on the CPU.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The rules of Sinopia's IR, and the capabilities that relax them.
+
+#![forbid(unsafe_code)]

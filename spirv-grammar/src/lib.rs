@@ -1,0 +1,3 @@
+//! SPIR-V grammar tables, decoder, assembler and disassembler.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Prints Sinopia's raised IR as SPIR-V words.
+
+#![forbid(unsafe_code)]

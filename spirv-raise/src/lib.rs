@@ -1,0 +1,3 @@
+//! Passes that take Sinopia's core IR to its SPIR-V dialect.
+
+#![forbid(unsafe_code)]

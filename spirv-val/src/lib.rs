@@ -1,0 +1,3 @@
+//! A SPIR-V validator.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! A WGSL front end for Sinopia's IR.
+
+#![forbid(unsafe_code)]
