@@ -1,3 +1,9 @@
-//! Tests, conformance runs, benchmarks and code generation for the Sinopia repository.
+//! The tasks behind `cargo xtask`, one module each, with an `Args` and a `run`.
+//!
+//! What tests share with the tasks (the Vulkan runner, the Khronos tools, the corpus) is in
+//! [`sinopia_harness`], which does not depend on the compiler.
 
-#![forbid(unsafe_code)]
+pub mod cargo;
+pub mod test;
+
+pub use sinopia_harness::{corpus, khronos, repository_root, tools};

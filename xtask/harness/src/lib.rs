@@ -1,0 +1,21 @@
+//! What tests need from outside the compiler: a Vulkan device, the Khronos tools and the corpus.
+//!
+//! This crate depends on no other in the workspace, so any of them can test with it.
+
+pub mod corpus;
+pub mod khronos;
+pub mod skip;
+pub mod tools;
+
+use std::path::Path;
+
+/// The folder that holds the workspace's manifest.
+pub fn repository_root() -> &'static Path {
+    let harness = Path::new(env!("CARGO_MANIFEST_DIR"));
+    harness.ancestors().nth(2).expect("the harness is two folders down")
+}
+
+/// Reads little-endian bytes as SPIR-V words, dropping an incomplete last word.
+pub fn words_from_bytes(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}

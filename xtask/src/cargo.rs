@@ -1,0 +1,41 @@
+//! Running cargo from a task.
+
+use std::env;
+use std::path::Path;
+use std::process::{self, Command};
+
+use anyhow::Result;
+use xshell::Shell;
+
+use crate::repository_root;
+
+/// Set for a task that [`rerun_optimised`] started, or by hand to run a task as it was built.
+const AS_BUILT: &str = "XTASK_AS_BUILT";
+
+/// A shell in the repository's root.
+pub fn shell() -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(repository_root());
+    Ok(shell)
+}
+
+/// Makes sure that the current task runs in a build with this cargo profile and these features.
+///
+/// Returns if it already does. Otherwise it runs the same command line in such a build, and exits
+/// with its status.
+pub fn rerun_optimised(profile: &str, features: &[&str]) -> Result<()> {
+    let executable = env::current_exe()?;
+    let built_with = executable.parent().and_then(Path::file_name);
+    let suits = features.is_empty() && built_with.is_some_and(|name| name == profile);
+    if suits || env::var_os(AS_BUILT).is_some() {
+        return Ok(());
+    }
+    let status = Command::new("cargo")
+        .args(["run", "--package", "xtask", "--profile", profile, "--manifest-path"])
+        .arg(repository_root().join("Cargo.toml"))
+        .args(["--features", &features.join(","), "--"])
+        .args(env::args_os().skip(1))
+        .env(AS_BUILT, "1")
+        .status()?;
+    process::exit(status.code().unwrap_or(1))
+}
