@@ -1,0 +1,282 @@
+//! The code of one function.
+//!
+//! Instructions are small values in one arena, and their operands lie in one pool. Their order is a
+//! linked list that is stored apart, so that a pass can insert and remove in constant time, and can
+//! also scan the arena without following it.
+
+mod edit;
+mod order;
+mod walk;
+
+use std::ops::Range;
+
+use la_arena::{Arena, Idx, IdxRange};
+use rustc_hash::FxHashMap;
+
+pub use self::order::Position;
+use self::order::{Link, Slot};
+pub use self::walk::{Step, Walk};
+use crate::op_set::OpBit;
+use crate::{Name, Op, OpSet, Span, Type, Value};
+
+/// An instruction of a function, and the value that it yields.
+pub type Inst = Idx<InstData>;
+/// A list of instructions that ends in a terminator.
+pub type Block = Idx<BlockData>;
+/// The blocks and results of an `if`, `loop` or `switch`.
+pub type Control = Idx<ControlData>;
+
+/// A function-local id as a number, for side tables.
+pub trait LocalIndex {
+    /// The position of the item in its arena.
+    fn index(self) -> usize;
+}
+
+impl<T> LocalIndex for Idx<T> {
+    #[inline]
+    fn index(self) -> usize {
+        self.into_raw().into_u32() as usize
+    }
+}
+
+/// A run of the operand pool.
+#[derive(Clone, Copy, Debug, Default)]
+struct List {
+    start: u32,
+    len: u32,
+}
+
+impl List {
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+/// What a body stores for an [`Inst`]. Read it through [`Body`].
+#[derive(Clone, Copy, Debug)]
+pub struct InstData {
+    op: Op,
+    ty: Type,
+    operands: List,
+    bit: OpBit,
+}
+
+/// What a body stores for a [`Block`]. Read it through [`Body`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockData {
+    first: Slot<InstData>,
+    last: Slot<InstData>,
+    owner: Slot<ControlData>,
+    params: List,
+    selectors: List,
+    is_default: bool,
+}
+
+/// What a body stores for a [`Control`]. Read it through [`Body`].
+#[derive(Clone, Debug)]
+pub struct ControlData {
+    inst: Inst,
+    blocks: IdxRange<BlockData>,
+    results: List,
+}
+
+/// When a block of a `switch` runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Case<'a> {
+    /// The constants that choose it.
+    pub selectors: &'a [Value],
+    /// Whether it also runs when no block is chosen.
+    pub is_default: bool,
+}
+
+/// The instructions and blocks of a function.
+///
+/// The default body has no block at all; [`Body::new`] makes one that can take instructions.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    insts: Arena<InstData>,
+    links: Vec<Link>,
+    spans: Vec<Span>,
+    pool: Vec<Value>,
+    blocks: Arena<BlockData>,
+    controls: Arena<ControlData>,
+    names: FxHashMap<Inst, Name>,
+    ops: OpSet,
+    has_aliases: bool,
+}
+
+impl Body {
+    /// The block that a call runs. Its parameters are the function's.
+    pub const ENTRY: Block = Idx::from_raw(la_arena::RawIdx::from_u32(0));
+
+    /// A body with an empty entry block.
+    pub fn new() -> Self {
+        Self::with_capacity(16)
+    }
+
+    /// A body with an empty entry block, and room for about `insts` instructions.
+    pub fn with_capacity(insts: usize) -> Self {
+        let mut blocks = Arena::with_capacity(1 + insts / 8);
+        blocks.alloc(BlockData::default());
+        Self {
+            insts: Arena::with_capacity(insts),
+            links: Vec::with_capacity(insts),
+            spans: Vec::with_capacity(insts),
+            pool: Vec::with_capacity(insts * 2),
+            blocks,
+            ..Self::default()
+        }
+    }
+
+    /// What an instruction does.
+    #[inline]
+    pub fn op(&self, inst: Inst) -> Op {
+        self.insts[inst].op
+    }
+
+    /// The type of an instruction's result.
+    #[inline]
+    pub fn ty(&self, inst: Inst) -> Type {
+        self.insts[inst].ty
+    }
+
+    /// An instruction's operands. After [`Self::replace`], and until [`Self::resolve_aliases`], some
+    /// may name replaced instructions; [`Self::operand`] sees through those.
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Value] {
+        &self.pool[self.insts[inst].operands.range()]
+    }
+
+    /// One operand of an instruction, or what has replaced it.
+    #[inline]
+    pub fn operand(&self, inst: Inst, index: usize) -> Value {
+        self.resolve(self.operands(inst)[index])
+    }
+
+    /// The instruction that yields `value`, if it does `op`.
+    #[inline]
+    pub fn defined_by(&self, value: Value, op: Op) -> Option<Inst> {
+        self.resolve(value).as_inst().filter(|&inst| self.op(inst) == op)
+    }
+
+    /// Where an instruction came from.
+    #[inline]
+    pub fn span(&self, inst: Inst) -> Span {
+        self.spans[inst.index()]
+    }
+
+    /// The name that the source gave to an instruction's result.
+    pub fn name(&self, inst: Inst) -> Option<&Name> {
+        self.names.get(&inst)
+    }
+
+    /// The operations that the body holds, and perhaps some that it no longer does.
+    #[inline]
+    pub fn ops(&self) -> &OpSet {
+        &self.ops
+    }
+
+    /// The parameters of a block, each an [`Op::Param`].
+    #[inline]
+    pub fn params(&self, block: Block) -> &[Value] {
+        &self.pool[self.blocks[block].params.range()]
+    }
+
+    /// When a block of a `switch` runs.
+    pub fn case(&self, block: Block) -> Case<'_> {
+        let data = &self.blocks[block];
+        Case { selectors: &self.pool[data.selectors.range()], is_default: data.is_default }
+    }
+
+    /// The control instruction that a block belongs to. The entry block has none.
+    #[inline]
+    pub fn owner(&self, block: Block) -> Option<Control> {
+        self.blocks[block].owner.get()
+    }
+
+    /// The `if`, `loop` or `switch` itself.
+    #[inline]
+    pub fn control_inst(&self, control: Control) -> Inst {
+        self.controls[control].inst
+    }
+
+    /// The blocks of a control instruction, in order.
+    #[inline]
+    pub fn blocks(&self, control: Control) -> IdxRange<BlockData> {
+        self.controls[control].blocks.clone()
+    }
+
+    /// The two blocks of an `if` or a `loop`.
+    #[inline]
+    pub fn block_pair(&self, control: Control) -> [Block; 2] {
+        let first = self.controls[control].blocks.start();
+        [first, id_at(first.index() + 1)]
+    }
+
+    /// The values that a control instruction yields, each an [`Op::Result`].
+    #[inline]
+    pub fn results(&self, control: Control) -> &[Value] {
+        &self.pool[self.controls[control].results.range()]
+    }
+
+    /// Every instruction and parameter that has not been removed, in the order of their creation.
+    /// This is quicker than [`Self::walk`].
+    pub fn unordered(&self) -> impl DoubleEndedIterator<Item = Inst> {
+        self.insts.iter().filter(|(_, data)| data.op != Op::Removed).map(|(inst, _)| inst)
+    }
+
+    /// The first instruction with an index in `indices` that does one of `ops`.
+    #[inline]
+    pub fn find(&self, ops: &OpSet, indices: Range<usize>) -> Option<Inst> {
+        if indices.is_empty() {
+            return None;
+        }
+        let run = &self.insts[IdxRange::new(id_at(indices.start)..id_at(indices.end))];
+        run.iter().position(|data| ops.has(data.bit)).map(|found| id_at(indices.start + found))
+    }
+
+    /// Every instruction that does one of `ops`, in the order of their creation.
+    pub fn matching(&self, ops: OpSet) -> impl Iterator<Item = Inst> {
+        let end = if self.ops.intersects(ops) { self.inst_bound() } else { 0 };
+        std::iter::successors(self.find(&ops, 0..end), move |inst| {
+            self.find(&ops, inst.index() + 1..end)
+        })
+    }
+
+    /// One more than the highest index of an instruction: the length for a side table.
+    #[inline]
+    pub fn inst_bound(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// One more than the highest index of a block.
+    pub fn block_bound(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// One more than the highest index of a control instruction.
+    pub fn control_bound(&self) -> usize {
+        self.controls.len()
+    }
+}
+
+#[inline]
+fn id_at<T>(index: usize) -> Idx<T> {
+    Idx::from_raw((index as u32).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hot_structures_stay_small() {
+        assert_eq!(size_of::<Value>(), 4);
+        assert_eq!(size_of::<Type>(), 4);
+        assert_eq!(size_of::<crate::Const>(), 4);
+        assert_eq!(size_of::<Op>(), 8);
+        assert_eq!(size_of::<InstData>(), 24);
+        assert_eq!(size_of::<Link>(), 12);
+    }
+}

@@ -1,0 +1,396 @@
+//! Types: interned, with their flags and layout computed once.
+
+mod display;
+mod flags;
+mod kind;
+mod numeric;
+mod texture;
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use hashbrown::HashTable;
+use id_arena::Arena;
+use rustc_hash::FxBuildHasher;
+use sinopia_layout::{Layout, LayoutError, Rules};
+
+pub use self::flags::TypeFlags;
+pub use self::kind::*;
+use self::numeric::FIXED;
+pub use self::numeric::Scalar;
+pub use self::texture::*;
+use crate::id::Packed;
+use crate::limits::MAX_TYPE_DEPTH;
+use crate::{Id, Name};
+
+/// A type. Equal types have equal ids.
+///
+/// Scalars, vectors and matrices have fixed ids that hold in every module, such as [`Type::F32`]
+/// and [`Type::vector`]. The others come from a module's [`Types`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Type(u32);
+
+impl Type {
+    /// A number below [`Types::bound`], for side tables.
+    pub const fn index(self) -> usize {
+        self.id().index()
+    }
+
+    const fn id(self) -> Id<TypeData> {
+        Id::from_bits(self.0)
+    }
+
+    const fn is_fixed(self) -> bool {
+        (self.0 as usize) < FIXED
+    }
+}
+
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
+
+impl fmt::Debug for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_fixed() {
+            write!(f, "{}", Types::default().display(*self))
+        } else {
+            self.id().fmt(f)
+        }
+    }
+}
+
+/// Why an array or a struct could not be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TypeError {
+    /// The type as a whole has no layout.
+    #[error(transparent)]
+    Layout(#[from] LayoutError),
+    /// One member of a struct has no layout.
+    #[error("member {index}: {error}")]
+    Member {
+        /// The position of the member, from 0.
+        index: usize,
+        /// What is wrong with it.
+        error: LayoutError,
+    },
+    /// The type nests deeper than [`MAX_TYPE_DEPTH`].
+    #[error("types nest more than {MAX_TYPE_DEPTH} deep")]
+    TooDeep,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct TypeData {
+    kind: TypeKind,
+    flags: TypeFlags,
+    layout: Option<Layout>,
+    depth: u16,
+}
+
+/// The types of a module.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    data: Arena<TypeData, Packed<TypeData, FIXED>>,
+    structs: Arena<Struct, Packed<Struct>>,
+    interned: HashTable<Type>,
+    any: TypeFlags,
+}
+
+/// Making types.
+impl Types {
+    /// The type of the given structure. Prefer the methods below, which check what they are given.
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        match kind {
+            TypeKind::Void => return Type::VOID,
+            TypeKind::Scalar(scalar) => return scalar.ty(),
+            TypeKind::Vector { scalar, width } => return Type::vector(scalar, width),
+            TypeKind::Matrix { scalar, columns, rows } => {
+                return Type::matrix(scalar, columns, rows);
+            }
+            _ => {}
+        }
+        let hash = FxBuildHasher.hash_one(kind);
+        if let Some(&ty) = self.interned.find(hash, |ty| self.data[ty.id()].kind == kind) {
+            return ty;
+        }
+        let data = self.summarise(kind);
+        self.any |= data.flags;
+        let ty = Type(self.data.alloc(data).bits());
+        if self.interned.is_empty() {
+            self.interned = HashTable::with_capacity(28);
+        }
+        self.interned.insert_unique(hash, ty, |ty| FxBuildHasher.hash_one(self.data[ty.id()].kind));
+        ty
+    }
+
+    /// A pointer.
+    pub fn pointer(&mut self, space: AddressSpace, pointee: Type, access: Access) -> Type {
+        self.intern(TypeKind::Pointer(Pointer { space, pointee, access }))
+    }
+
+    /// A pointer like `pointer`, to another type.
+    pub fn repoint(&mut self, pointer: Pointer, pointee: Type) -> Type {
+        self.intern(TypeKind::Pointer(Pointer { pointee, ..pointer }))
+    }
+
+    /// An array with WGSL's stride.
+    pub fn array(&mut self, element: Type, length: impl Into<Length>) -> Result<Type, TypeError> {
+        self.array_under(Rules::Wgsl, element, length)
+    }
+
+    /// An array with the stride that `rules` give it.
+    pub fn array_under(
+        &mut self,
+        rules: Rules,
+        element: Type,
+        length: impl Into<Length>,
+    ) -> Result<Type, TypeError> {
+        let stride = rules.array(self.layout_under(rules, element)?, None)?.stride;
+        self.strided_array(element, length, stride)
+    }
+
+    /// An array with the given stride.
+    pub fn strided_array(
+        &mut self,
+        element: Type,
+        length: impl Into<Length>,
+        stride: u32,
+    ) -> Result<Type, TypeError> {
+        let array = Array { element, length: length.into(), stride, explicit_layout: false };
+        // Scalar rules give the least room that an element can need.
+        self.array_layout(Rules::Scalar, array)?;
+        self.check_depth(element)?;
+        Ok(self.intern(TypeKind::Array(array)))
+    }
+
+    /// A new struct, laid out by WGSL's rules and each member's [`Member::placement`].
+    pub fn structure(
+        &mut self,
+        name: impl Into<Name>,
+        members: Vec<Member>,
+    ) -> Result<Type, TypeError> {
+        self.structure_under(Rules::Wgsl, name, members)
+    }
+
+    /// A new struct, laid out by `rules`. The arrays and structs in it keep their own strides and
+    /// offsets, so make them under the same rules.
+    pub fn structure_under(
+        &mut self,
+        rules: Rules,
+        name: impl Into<Name>,
+        mut members: Vec<Member>,
+    ) -> Result<Type, TypeError> {
+        let mut layouter = rules.structure();
+        for (index, member) in members.iter_mut().enumerate() {
+            self.check_depth(member.ty)?;
+            member.layout = self
+                .layout_under(rules, member.ty)
+                .and_then(|layout| layouter.add(layout, member.placement))
+                .map_err(|error| TypeError::Member { index, error })?;
+        }
+        let (name, layout) = (name.into(), layouter.finish()?);
+        Ok(self.add_struct(Struct {
+            name,
+            members,
+            rules,
+            layout,
+            explicit_layout: false,
+            block: false,
+        }))
+    }
+
+    /// A new struct whose layout is already worked out.
+    pub fn add_struct(&mut self, structure: Struct) -> Type {
+        let id = self.structs.alloc(structure);
+        self.intern(TypeKind::Struct(id))
+    }
+
+    fn check_depth(&self, inner: Type) -> Result<(), TypeError> {
+        if self.depth(inner) < MAX_TYPE_DEPTH { Ok(()) } else { Err(TypeError::TooDeep) }
+    }
+
+    fn summarise(&self, kind: TypeKind) -> TypeData {
+        use TypeFlags as F;
+        let around = |inner: Type| self.depth(inner).saturating_add(1);
+        let sized = |size, align| Some(Layout { size, align });
+        let (flags, layout, depth) = match kind {
+            TypeKind::Atomic(inner) => {
+                (self.flags(inner) | F::ATOMIC, self.layout(inner).ok(), self.depth(inner))
+            }
+            TypeKind::Array(array) => {
+                let mut flags = self.flags(array.element) | F::ARRAY | F::of_length(array.length);
+                flags |= F::PADDING.when(self.size(array.element) != array.stride);
+                flags |= F::EXPLICIT_LAYOUT.when(array.explicit_layout);
+                // A stride from other rules can be too small for WGSL's idea of the element.
+                let layout = self
+                    .array_layout(Rules::Wgsl, array)
+                    .or_else(|_| self.array_layout(Rules::Scalar, array));
+                (flags, layout.ok(), around(array.element))
+            }
+            TypeKind::Struct(id) => {
+                let Struct { members, layout, explicit_layout, .. } = &self.structs[id];
+                let (mut flags, mut filled, mut depth) = (F::STRUCT, 0, 1);
+                for member in members {
+                    flags |= self.flags(member.ty);
+                    filled += u64::from(self.size(member.ty));
+                    depth = depth.max(around(member.ty));
+                }
+                flags |= F::PADDING.when(filled != u64::from(layout.size));
+                (flags | F::EXPLICIT_LAYOUT.when(*explicit_layout), Some(*layout), depth)
+            }
+            TypeKind::Pointer(Pointer { space: AddressSpace::Device, pointee, .. }) => {
+                (F::ADDRESS, sized(8, 8), around(pointee))
+            }
+            TypeKind::Pointer(pointer) => (F::POINTER, None, self.depth(pointer.pointee)),
+            TypeKind::BindingArray { element, length } => {
+                (F::HANDLE | F::of_length(length), None, around(element))
+            }
+            TypeKind::Buffer(length) => {
+                (F::BUFFER | F::of_length(length), sized(length.fixed().unwrap_or(4), 4), 0)
+            }
+            TypeKind::SubgroupMatrix(_) => (F::SUBGROUP_MATRIX, sized(4, 4), 0),
+            _ => (F::HANDLE, None, 0),
+        };
+        TypeData { kind, flags, layout, depth }
+    }
+}
+
+/// Asking about types. These panic on a type that the module does not [contain](Self::contains).
+impl Types {
+    /// Whether `ty` belongs to this module.
+    pub fn contains(&self, ty: Type) -> bool {
+        ty.is_fixed() || self.data.get(ty.id()).is_some()
+    }
+
+    /// The structure of a type.
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        if ty.is_fixed() { ty.fixed_kind() } else { self.data[ty.id()].kind }
+    }
+
+    /// What a type is or holds.
+    #[inline]
+    pub fn flags(&self, ty: Type) -> TypeFlags {
+        if ty.is_fixed() { TypeFlags::of_fixed(ty) } else { self.data[ty.id()].flags }
+    }
+
+    /// Whether any type that the module has made has one of `flags`.
+    pub fn any(&self, flags: TypeFlags) -> bool {
+        self.any.intersects(flags)
+    }
+
+    /// How deep arrays and structs nest in a type: 0 for one that has neither.
+    pub fn depth(&self, ty: Type) -> u16 {
+        if ty.is_fixed() { 0 } else { self.data[ty.id()].depth }
+    }
+
+    /// The size and alignment of a type under WGSL's rules.
+    pub fn layout(&self, ty: Type) -> Result<Layout, LayoutError> {
+        self.layout_under(Rules::Wgsl, ty)
+    }
+
+    /// The size and alignment of a type as a member of a struct with the given rules.
+    pub fn layout_under(&self, rules: Rules, ty: Type) -> Result<Layout, LayoutError> {
+        match self.kind(ty) {
+            TypeKind::Void => Err(LayoutError::NotStorable),
+            TypeKind::Scalar(scalar) => Ok(rules.scalar(scalar.bytes())),
+            TypeKind::Vector { scalar, width } => Ok(rules.vector(scalar.bytes(), width)),
+            TypeKind::Matrix { scalar, columns, rows } => {
+                Ok(rules.matrix(scalar.bytes(), columns, rows).layout)
+            }
+            TypeKind::Array(array) if rules != Rules::Wgsl => self.array_layout(rules, array),
+            _ => self.data[ty.id()].layout.ok_or(LayoutError::NotStorable),
+        }
+    }
+
+    fn array_layout(&self, rules: Rules, array: Array) -> Result<Layout, LayoutError> {
+        let element = self.layout_under(rules, array.element)?;
+        Ok(rules.strided_array(element, array.length.fixed(), array.stride)?.layout)
+    }
+
+    /// The size of a type under WGSL's rules, or 0 if it cannot be stored.
+    pub fn size(&self, ty: Type) -> u32 {
+        self.layout(ty).map_or(0, |layout| layout.size)
+    }
+
+    /// The type as a pointer, if it is one.
+    #[inline]
+    pub fn as_pointer(&self, ty: Type) -> Option<Pointer> {
+        if ty.is_fixed() {
+            return None;
+        }
+        if let TypeKind::Pointer(pointer) = self.kind(ty) { Some(pointer) } else { None }
+    }
+
+    /// The type as an array, if it is one.
+    pub fn as_array(&self, ty: Type) -> Option<Array> {
+        if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
+    }
+
+    /// The type as a struct, if it is one.
+    pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
+        if let TypeKind::Struct(id) = self.kind(ty) { Some(&self.structs[id]) } else { None }
+    }
+
+    /// The type as a texture, if it is one.
+    pub fn as_texture(&self, ty: Type) -> Option<Texture> {
+        if let TypeKind::Texture(texture) = self.kind(ty) { Some(texture) } else { None }
+    }
+
+    /// The members of a struct; none for any other type.
+    pub fn members(&self, ty: Type) -> &[Member] {
+        self.as_struct(ty).map_or(&[], |structure| &structure.members)
+    }
+
+    /// What a pointer points at. Any other type stays as it is.
+    pub fn pointee(&self, ty: Type) -> Type {
+        self.as_pointer(ty).map_or(ty, |pointer| pointer.pointee)
+    }
+
+    /// The type that indexing gives. Only a struct looks at `index`, and only it checks the range.
+    pub fn element(&self, ty: Type, index: u32) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Vector { .. } | TypeKind::Matrix { .. } => Some(ty.component()),
+            TypeKind::Array(Array { element, .. }) | TypeKind::BindingArray { element, .. } => {
+                Some(element)
+            }
+            TypeKind::Struct(id) => {
+                self.structs[id].members.get(index as usize).map(|member| member.ty)
+            }
+            _ => None,
+        }
+    }
+
+    /// How many components, columns, elements or members a type has, if it can be indexed.
+    pub fn length(&self, ty: Type) -> Option<Length> {
+        match self.kind(ty) {
+            TypeKind::Vector { width: count, .. } | TypeKind::Matrix { columns: count, .. } => {
+                Some(Length::Fixed(count.into()))
+            }
+            TypeKind::Array(Array { length, .. }) | TypeKind::BindingArray { length, .. } => {
+                Some(length)
+            }
+            TypeKind::Struct(id) => Some(Length::Fixed(self.structs[id].members.len() as u32)),
+            _ => None,
+        }
+    }
+
+    /// The types that the module has made, each after those that it refers to.
+    pub fn iter(&self) -> impl Iterator<Item = Type> {
+        self.data.iter().map(|(id, _)| Type(id.bits()))
+    }
+
+    /// One more than the highest [`Type::index`]: the length for a side table.
+    pub fn bound(&self) -> usize {
+        FIXED + self.data.len()
+    }
+}
+
+impl std::ops::Index<Id<Struct>> for Types {
+    type Output = Struct;
+
+    fn index(&self, id: Id<Struct>) -> &Struct {
+        &self.structs[id]
+    }
+}
