@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod builder;
 pub mod builtin;
 mod call_graph;
 mod constant;
@@ -16,11 +17,13 @@ mod op;
 mod op_set;
 mod source;
 mod types;
+pub mod typing;
 mod value;
 
 pub use sinopia_layout as layout;
 
 pub use self::body::*;
+pub use self::builder::{Builder, Operand, Operands};
 pub use self::builtin::Builtin;
 pub use self::call_graph::CallGraph;
 pub use self::constant::*;

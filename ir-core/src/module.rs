@@ -31,6 +31,9 @@ pub struct Module {
     pub strings: Table<Name>,
     /// The text that its spans refer to, where line information is wanted.
     pub source: Option<Arc<SourceMap>>,
+    /// Whether its barriers and atomics follow the Vulkan memory model. Only the SPIR-V dialect
+    /// sets this.
+    pub vulkan_memory_model: bool,
 }
 
 impl Module {

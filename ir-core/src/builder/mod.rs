@@ -1,0 +1,199 @@
+//! Writing instructions, with their types inferred.
+
+mod control;
+mod ops;
+
+use crate::{
+    Body, Const, FunctionId, GlobalId, Inst, Literal, LocalIndex, Module, Op, OpSet, Position,
+    Span, Type, Value, typing,
+};
+
+/// Adds instructions to one function. [`Module::edit`] and [`Module::rewrite`] make one.
+#[derive(Debug)]
+pub struct Builder<'m> {
+    /// The module. The function's own body is not in it, but in [`Self::body`].
+    pub module: &'m mut Module,
+    /// The body being changed.
+    pub body: Body,
+    /// The function being changed.
+    pub function: FunctionId,
+    /// Where the next instruction goes.
+    pub position: Position,
+    /// The span that new instructions get.
+    pub span: Span,
+}
+
+impl Module {
+    /// Changes a function, starting at the end of its entry block.
+    pub fn edit<R>(
+        &mut self,
+        function: FunctionId,
+        change: impl FnOnce(&mut Builder<'_>) -> R,
+    ) -> R {
+        let body = std::mem::take(&mut self.functions[function].body);
+        let position = Position::End(Body::ENTRY);
+        let mut builder = Builder { module: self, body, function, position, span: Span::NONE };
+        let result = change(&mut builder);
+        builder.body.resolve_aliases();
+        builder.module.functions[function].body = builder.body;
+        result
+    }
+
+    /// Changes each function that may hold one of `ops`, but not those added on the way.
+    pub fn edit_each(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>)) {
+        for index in 0..self.functions.bound() {
+            if let Some(id) = self.functions.id_at(index)
+                && self.functions[id].body.ops().intersects(ops)
+            {
+                self.edit(id, &mut change);
+            }
+        }
+    }
+
+    /// Runs [`Builder::rewrite`] on each function.
+    pub fn rewrite(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>, Inst)) {
+        self.edit_each(ops, |builder| builder.rewrite(ops, &mut change));
+    }
+}
+
+/// Something that can be an operand: a value, an id, or a Rust number or `bool`.
+pub trait Operand: Copy {
+    /// The operand as a value of `module`.
+    fn into_value(self, module: &mut Module) -> Value;
+}
+
+macro_rules! operands {
+    (ids: $($id:ty),*; numbers: $($number:ty),*) => {
+        $(impl Operand for $id {
+            #[inline]
+            fn into_value(self, _: &mut Module) -> Value {
+                self.into()
+            }
+        })*
+        $(impl Operand for $number {
+            fn into_value(self, module: &mut Module) -> Value {
+                module.constants.scalar(self).into()
+            }
+        })*
+    };
+}
+
+operands! {
+    ids: Value, Inst, Const, GlobalId;
+    numbers: Literal, bool, i8, u8, i16, u16, i32, u32, i64, u64, half::f16, f32, f64
+}
+
+/// A copy of an instruction's operands.
+pub type Operands = smallvec::SmallVec<[Value; 8]>;
+
+/// For passes.
+impl Builder<'_> {
+    /// Calls `change` on each instruction that does one of `ops`, with the builder placed just
+    /// before it. They come in the order of their creation, without those added on the way.
+    #[inline]
+    pub fn rewrite(&mut self, ops: OpSet, mut change: impl FnMut(&mut Self, Inst)) {
+        let mut remaining = 0..self.body.inst_bound();
+        while let Some(inst) = self.body.find(&ops, remaining.clone()) {
+            remaining.start = inst.index() + 1;
+            self.before(inst);
+            change(self, inst);
+        }
+    }
+
+    /// Places the builder just before `inst`, and takes its span.
+    #[inline]
+    pub fn before(&mut self, inst: Inst) -> &mut Self {
+        (self.position, self.span) = (Position::Before(inst), self.body.span(inst));
+        self
+    }
+
+    /// Places the builder just after `inst`, and takes its span.
+    pub fn after(&mut self, inst: Inst) -> &mut Self {
+        (self.position, self.span) = (self.body.after(inst), self.body.span(inst));
+        self
+    }
+
+    /// Builds at another position, and then comes back.
+    pub fn at<R>(&mut self, position: Position, build: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.position, position);
+        let result = build(self);
+        self.position = outer;
+        result
+    }
+
+    /// The first `N` operands of an instruction, with aliases resolved.
+    #[inline]
+    pub fn args<const N: usize>(&self, inst: Inst) -> [Value; N] {
+        std::array::from_fn(|index| self.body.operand(inst, index))
+    }
+
+    /// All operands of an instruction, with aliases resolved.
+    pub fn operands(&self, inst: Inst) -> Operands {
+        self.body.operands(inst).iter().map(|&value| self.body.resolve(value)).collect()
+    }
+
+    /// Removes `inst`, and gives its uses `value`.
+    #[inline]
+    pub fn replace(&mut self, inst: Inst, value: Value) {
+        self.body.replace(inst, value);
+    }
+
+    /// Adds an instruction of the given type.
+    #[inline]
+    pub fn emit(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.body.insert(self.position, op, ty, operands, self.span).into()
+    }
+
+    /// Adds an instruction whose operands decide its type. If they do not fit the operation, the
+    /// type is `void`, and validation reports the instruction.
+    pub fn infer(&mut self, op: Op, operands: &[Value]) -> Value {
+        let ty = typing::result_type(self.module, &self.body, op, operands);
+        self.emit(op, ty.unwrap_or(Type::VOID), operands)
+    }
+}
+
+/// Values.
+impl Builder<'_> {
+    /// The type of a value.
+    #[inline]
+    pub fn ty(&self, value: Value) -> Type {
+        self.module.type_of(&self.body, value)
+    }
+
+    /// The type that a pointer value points at.
+    #[inline]
+    pub fn pointee(&self, pointer: Value) -> Type {
+        self.module.types.pointee(self.ty(pointer))
+    }
+
+    /// An operand as a value.
+    #[inline]
+    pub fn value(&mut self, operand: impl Operand) -> Value {
+        operand.into_value(self.module)
+    }
+
+    /// The constant of a scalar or vector type that has the integer `number` in every component.
+    pub fn int(&mut self, ty: Type, number: i64) -> Value {
+        let scalar = ty.scalar().expect("the type is a scalar or a vector");
+        self.filled(ty, Literal::from_int(scalar, number))
+    }
+
+    /// The constant of a scalar or vector type that has `number` in every component.
+    pub fn float(&mut self, ty: Type, number: f64) -> Value {
+        let scalar = ty.scalar().expect("the type is a scalar or a vector");
+        self.filled(ty, Literal::from_float(scalar, number))
+    }
+
+    fn filled(&mut self, ty: Type, literal: Literal) -> Value {
+        let component = self.module.constants.scalar(literal);
+        self.module.constants.splat(ty, component).into()
+    }
+
+    /// The zero of a type.
+    ///
+    /// # Panics
+    /// If the type has no values that can be written down.
+    pub fn zero(&mut self, ty: Type) -> Value {
+        self.module.zero(ty).expect("the type has a zero").into()
+    }
+}
