@@ -1,3 +1,16 @@
 //! Passes that take Sinopia's core IR to its SPIR-V dialect.
+//!
+//! [`raise`] runs the whole [`PIPELINE`]. Each [`Pass`] in [`passes`] also works alone.
 
 #![forbid(unsafe_code)]
+
+mod error;
+mod options;
+mod pass;
+pub mod passes;
+mod pipeline;
+
+pub use self::error::RaiseError;
+pub use self::options::*;
+pub use self::pass::Pass;
+pub use self::pipeline::{PIPELINE, raise, run_passes};

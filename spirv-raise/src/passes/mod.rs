@@ -1,0 +1,1 @@
+//! The passes. Each module has one [`Pass`](crate::Pass), named `PASS`.
