@@ -1,0 +1,82 @@
+//! Reading inputs, and telling a verb when it was given another verb's kind of file.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::report::{self, Report};
+
+/// No verb takes a larger input, so an endless one is cut short here.
+const MAX_BYTES: u64 = 256 << 20;
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+
+/// Whether this is `-`, which stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read(path: &Path) -> Result<Vec<u8>, Report> {
+    let mut bytes = Vec::new();
+    let read = if is_standard_stream(path) {
+        io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes)
+    } else {
+        File::open(path).and_then(|file| {
+            let length = file.metadata()?.len();
+            if length > MAX_BYTES {
+                return Ok(usize::MAX);
+            }
+            bytes.reserve_exact(length as usize + 1);
+            file.take(MAX_BYTES + 1).read_to_end(&mut bytes)
+        })
+    };
+    match read {
+        Ok(length) if length as u64 <= MAX_BYTES => Ok(bytes),
+        Ok(_) => Err(Report::rejected(path, format!("larger than {} MiB", MAX_BYTES >> 20))),
+        Err(error) => Err(Report::failed(format!("cannot read {}: {error}", report::name(path)))),
+    }
+}
+
+/// Reads text in UTF-8, or in the encoding that its byte order mark names.
+///
+/// Malformed bytes become U+FFFD, as in a browser, and are harmless in a comment.
+pub fn read_text(path: &Path) -> Result<String, Report> {
+    let bytes = read(path)?;
+    if is_spirv(&bytes) {
+        let advice = "this is a SPIR-V binary, which `sinopia val` and `sinopia dis` take";
+        return Err(Report::rejected(path, advice));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// Reads a SPIR-V binary. Anything that is not text is left for the decoder to judge.
+pub fn read_spirv(path: &Path) -> Result<Vec<u8>, Report> {
+    let bytes = read(path)?;
+    match if is_spirv(&bytes) { None } else { describe_text(&bytes) } {
+        Some(advice) => Err(Report::rejected(path, format!("not a SPIR-V binary: {advice}"))),
+        None => Ok(bytes),
+    }
+}
+
+fn is_spirv(bytes: &[u8]) -> bool {
+    bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes())
+}
+
+fn describe_text(bytes: &[u8]) -> Option<&'static str> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text.is_empty() || text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
+        None
+    } else if is_spirv_assembly(&text) {
+        Some("this is SPIR-V assembly text, which `sinopia as` takes")
+    } else {
+        Some("this is text; `sinopia compile` and `sinopia check` take WGSL and IR text")
+    }
+}
+
+/// Whether text opens as SPIR-V assembly does: with `OpCapability`, after any `;` comments.
+pub fn is_spirv_assembly(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim_start);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(';'));
+    first.is_some_and(|line| line.starts_with("OpCapability"))
+}

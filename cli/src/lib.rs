@@ -1,3 +1,0 @@
-//! The sinopia command line.
-
-#![forbid(unsafe_code)]

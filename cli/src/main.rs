@@ -1,0 +1,28 @@
+//! The `sinopia` command line. Each verb is a module with an `Args` and a `run`.
+#![forbid(unsafe_code)]
+#![allow(dead_code, unreachable_code)]
+
+mod batch;
+mod input;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::Status;
+
+/// A shader compiler for Vulkan, with a SPIR-V validator, assembler and disassembler.
+#[derive(Parser)]
+#[command(name = "sinopia", version)]
+#[command(after_help = "Exit status: 0 all accepted, 1 an input rejected, 2 bad usage or I/O.")]
+enum Verb {}
+
+fn main() -> ExitCode {
+    run(Verb::parse()).into()
+}
+
+fn run(verb: Verb) -> Status {
+    match verb {}
+}
