@@ -95,6 +95,8 @@ pub struct Types {
     structs: Arena<Struct, Packed<Struct>>,
     interned: HashTable<Type>,
     any: TypeFlags,
+    /// The kind, operand type and id of each struct that a built-in function returns.
+    pub(crate) result_structs: Vec<(crate::builtin::ResultStruct, Type, Type)>,
 }
 
 /// Making types.
