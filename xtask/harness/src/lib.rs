@@ -6,6 +6,7 @@ pub mod corpus;
 pub mod khronos;
 pub mod skip;
 pub mod tools;
+pub mod vulkan;
 
 use std::path::Path;
 
@@ -18,4 +19,13 @@ pub fn repository_root() -> &'static Path {
 /// Reads little-endian bytes as SPIR-V words, dropping an incomplete last word.
 pub fn words_from_bytes(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+/// Panics unless the Khronos validator accepts the module and rspirv parses it.
+#[track_caller]
+pub fn assert_valid(words: &[u32], environment: &str, flags: &[&str]) {
+    khronos::assert_valid(words, environment, flags);
+    if let Err(error) = rspirv::dr::load_words(words) {
+        panic!("rspirv cannot parse the module: {error}");
+    }
 }

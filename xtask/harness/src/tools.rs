@@ -9,7 +9,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{khronos, words_from_bytes};
+use crate::{khronos, vulkan, words_from_bytes};
 
 const PACKAGES: [&str; 4] = ["spirv-tools=2026.4", "glslang", "mesa-lavapipe", "libvulkan-loader"];
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
@@ -59,6 +59,7 @@ pub fn install_missing() -> Result<()> {
 fn check_present() -> Result<()> {
     khronos::SpirvTools::load()?;
     find("glslang")?;
+    vulkan::probe()?;
     Ok(())
 }
 
