@@ -4,6 +4,7 @@
 //! [`sinopia_harness`], which does not depend on the compiler.
 
 pub mod cargo;
+pub mod codegen;
 pub mod test;
 
 pub use sinopia_harness::{corpus, khronos, repository_root, tools};

@@ -7,10 +7,12 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Test(xtask::test::Args),
+    Codegen(xtask::codegen::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test(args) => xtask::test::run(args),
+        Task::Codegen(args) => xtask::codegen::run(args),
     }
 }

@@ -4,7 +4,7 @@ mod emit;
 mod grammar;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
@@ -22,7 +22,7 @@ pub struct Args {
 /// Writes or checks the generated files.
 pub fn run(args: Args) -> Result<()> {
     let grammar = grammar::Grammar::load(&args.grammar)?;
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../spirv-grammar/src/generated");
+    let folder = crate::repository_root().join("spirv-grammar/src/generated");
     for (name, text) in emit::files(&grammar)? {
         let path = folder.join(name);
         if fs::read_to_string(&path).is_ok_and(|committed| committed.lines().eq(text.lines())) {

@@ -1,0 +1,13 @@
+//! SPIR-V assembly, in the syntax of the Khronos tools.
+
+mod assemble;
+mod definitions;
+mod disassemble;
+mod lexer;
+mod names;
+mod number;
+
+pub use assemble::{AssembleError, AssembleErrorKind, AssembleOptions, assemble, assemble_with};
+pub use disassemble::{
+    DisassembleError, DisassembleOptions, Disassembler, disassemble, disassemble_with,
+};
