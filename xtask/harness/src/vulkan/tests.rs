@@ -83,13 +83,14 @@ fn workgroup_memory_starts_dirty_on_a_software_driver() {
             data[3] = memory[data[0]];
         }",
     );
-    // A GPU may hand out other memory, or scrub it between dispatches.
+    // Another thread, or a GPU, may hand out other memory.
     let is_software = device.properties.device_type == vk::PhysicalDeviceType::CPU;
+    let is_certain = is_software && std::env::var("LP_NUM_THREADS").is_ok_and(|count| count == "1");
     for _ in 0..50 {
         let data = device.buffer(&[2000u32, 2000, 0, 1]);
         device.dispatch(main_of(&words), [1; 3]).bind(0, 0, data.storage()).run().unwrap();
         let [.., seen, cleared] = data.read::<[u32; 4]>()[0];
-        assert!(seen != 0 || !is_software);
+        assert!(seen != 0 || !is_certain);
         assert_eq!(cleared, 0);
     }
 }
