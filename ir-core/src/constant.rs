@@ -250,6 +250,17 @@ impl Constants {
         }
     }
 
+    /// Visits the constants that `constant` refers to itself.
+    pub fn for_each_part(&self, constant: Const, mut visit: impl FnMut(Const)) {
+        match self.kind(constant) {
+            ConstKind::Scalar(_) | ConstKind::Override(_) => {}
+            ConstKind::Splat(element) => visit(element),
+            ConstKind::Composite(parts) | ConstKind::Expr { operands: parts, .. } => {
+                parts.iter().copied().for_each(visit);
+            }
+        }
+    }
+
     /// Whether every bit of the constant is zero.
     pub fn is_zero(&self, constant: Const) -> bool {
         self.store.data[constant].is_zero

@@ -16,6 +16,7 @@ mod module;
 mod op;
 mod op_set;
 mod source;
+pub mod text;
 mod types;
 pub mod typing;
 mod value;

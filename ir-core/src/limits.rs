@@ -6,3 +6,6 @@ pub const MAX_TYPE_DEPTH: u16 = 255;
 
 /// The most types, constants, globals, overrides or functions in one module.
 pub const MAX_ITEMS: usize = crate::id::MAX_ITEMS;
+
+/// The longest IR text. It is too short to hold more than [`MAX_ITEMS`] of anything.
+pub const MAX_TEXT_BYTES: usize = 32 << 20;

@@ -1,6 +1,6 @@
 //! The result types of operations.
 
-use crate::{BinaryOp, Body, Module, Op, Scalar, Type, Value};
+use crate::{Access, AddressSpace, BinaryOp, Body, Module, Op, Scalar, Type, Value, builtin};
 
 /// The type that `op` yields, where its operands decide it.
 pub fn result_type(module: &mut Module, body: &Body, op: Op, operands: &[Value]) -> Option<Type> {
@@ -19,6 +19,14 @@ pub fn result_type(module: &mut Module, body: &Body, op: Op, operands: &[Value])
         Op::Unary(_) | Op::Offset | Op::NonUniform => ty(0),
         Op::Binary(op) => binary(op, ty(0)?, ty(1)?),
         Op::Call(callee) => Some(module.functions.get(callee)?.result),
+        Op::Var => {
+            let stored = ty(0)?;
+            Some(module.types.pointer(AddressSpace::Function, stored, Access::ReadWrite))
+        }
+        Op::Builtin(_) => {
+            let args: Vec<_> = operands.iter().map(|&value| module.type_of(body, value)).collect();
+            Some(builtin::resolve(&mut module.types, op, None, &args, false)?.result)
+        }
         _ => None,
     }
 }

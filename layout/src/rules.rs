@@ -46,6 +46,11 @@ impl Rules {
         }
     }
 
+    /// The rules whose [`name`](Self::name) is given.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|rules| rules.name() == name)
+    }
+
     /// The layout of a scalar, or of an atomic, of `bytes` bytes.
     pub const fn scalar(self, bytes: u8) -> Layout {
         self.vector(bytes, 1)

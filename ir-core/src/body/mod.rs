@@ -160,6 +160,12 @@ impl Body {
         self.resolve(value).as_inst().filter(|&inst| self.op(inst) == op)
     }
 
+    /// The instruction that yields `value`, if the body has one with that id.
+    #[inline]
+    pub fn own_inst(&self, value: Value) -> Option<Inst> {
+        value.as_inst().filter(|inst| inst.index() < self.inst_bound())
+    }
+
     /// Where an instruction came from.
     #[inline]
     pub fn span(&self, inst: Inst) -> Span {

@@ -75,6 +75,17 @@ impl Walk {
 }
 
 impl Body {
+    /// Whether a walk is safe: there is an entry block, and each control instruction owns its
+    /// blocks. Only misuse of the editing methods breaks that.
+    pub fn is_walkable(&self) -> bool {
+        self.block_bound() > 0
+            && self.insts.iter().all(|(inst, data)| {
+                data.op.control().is_none_or(|control| {
+                    control.index() < self.control_bound() && self.control_inst(control) == inst
+                })
+            })
+    }
+
     /// Every step through the body, in program order.
     pub fn walk(&self) -> impl Iterator<Item = Step> {
         self.walk_block(Self::ENTRY)

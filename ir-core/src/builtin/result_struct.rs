@@ -36,6 +36,14 @@ impl ResultStruct {
         types.result_structs.iter().find(|made| made.2 == ty).map(|made| (made.0, made.1))
     }
 
+    /// The result struct that is equal to `structure` in name and members, if one is.
+    pub(crate) fn recognise(types: &mut Types, structure: &crate::Struct) -> Option<Type> {
+        let operand = Some(structure.members.first()?.ty).filter(|ty| ty.columns() == 1)?;
+        let kinds = [Self::Frexp, Self::Modf, Self::CompareExchange];
+        let kind = kinds.into_iter().find(|kind| structure.name.starts_with(kind.prefix()))?;
+        Some(kind.intern(types, operand)).filter(|&ty| types.as_struct(ty) == Some(structure))
+    }
+
     /// Whether `ty` is a struct with the right types of members, whatever its name.
     pub(super) fn fits(self, types: &Types, operand: Type, ty: Type) -> bool {
         types.members(ty).iter().map(|member| member.ty).eq(self.members(operand).map(|m| m.1))

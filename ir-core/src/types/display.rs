@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::{Array, Length, Pointer, Texture, TextureClass, Type, TypeKind, Types};
+use crate::limits::MAX_TYPE_DEPTH;
 
 impl Types {
     /// The type as WGSL spells it.
@@ -13,6 +14,7 @@ impl Types {
     fn write(&self, f: &mut fmt::Formatter<'_>, ty: Type) -> fmt::Result {
         let show = |inner| self.display(inner);
         match self.kind(ty) {
+            _ if self.depth(ty) > MAX_TYPE_DEPTH => f.write_str(".."),
             TypeKind::Void => f.write_str("void"),
             TypeKind::Scalar(scalar) => scalar.fmt(f),
             TypeKind::Vector { scalar, width } => write!(f, "vec{width}<{scalar}>"),

@@ -21,7 +21,7 @@ pub use self::numeric::Scalar;
 pub use self::texture::*;
 use crate::id::Packed;
 use crate::limits::MAX_TYPE_DEPTH;
-use crate::{Id, Name};
+use crate::{Const, Id, Name};
 
 /// A type. Equal types have equal ids.
 ///
@@ -148,8 +148,12 @@ impl Types {
         element: Type,
         length: impl Into<Length>,
     ) -> Result<Type, TypeError> {
-        let stride = rules.array(self.layout_under(rules, element)?, None)?.stride;
-        self.strided_array(element, length, stride)
+        self.strided_array(element, length, self.default_stride(rules, element)?)
+    }
+
+    /// The stride that `rules` give an array of `element`.
+    pub fn default_stride(&self, rules: Rules, element: Type) -> Result<u32, TypeError> {
+        Ok(rules.array(self.layout_under(rules, element)?, None)?.stride)
     }
 
     /// An array with the given stride.
@@ -160,10 +164,15 @@ impl Types {
         stride: u32,
     ) -> Result<Type, TypeError> {
         let array = Array { element, length: length.into(), stride, explicit_layout: false };
+        Ok(self.intern(TypeKind::Array(self.check_array(array)?)))
+    }
+
+    /// Gives `array` back if it has a layout and is not too deep.
+    pub fn check_array(&self, array: Array) -> Result<Array, TypeError> {
+        self.check_depth(array.element)?;
         // Scalar rules give the least room that an element can need.
         self.array_layout(Rules::Scalar, array)?;
-        self.check_depth(element)?;
-        Ok(self.intern(TypeKind::Array(array)))
+        Ok(array)
     }
 
     /// A new struct, laid out by WGSL's rules and each member's [`Member::placement`].
@@ -181,8 +190,18 @@ impl Types {
         &mut self,
         rules: Rules,
         name: impl Into<Name>,
-        mut members: Vec<Member>,
+        members: Vec<Member>,
     ) -> Result<Type, TypeError> {
+        Ok(self.add_struct(self.lay_out(rules, name, members)?))
+    }
+
+    /// Works out the layout of a struct, for [`Self::add_struct`].
+    pub fn lay_out(
+        &self,
+        rules: Rules,
+        name: impl Into<Name>,
+        mut members: Vec<Member>,
+    ) -> Result<Struct, TypeError> {
         let mut layouter = rules.structure();
         for (index, member) in members.iter_mut().enumerate() {
             self.check_depth(member.ty)?;
@@ -192,14 +211,7 @@ impl Types {
                 .map_err(|error| TypeError::Member { index, error })?;
         }
         let (name, layout) = (name.into(), layouter.finish()?);
-        Ok(self.add_struct(Struct {
-            name,
-            members,
-            rules,
-            layout,
-            explicit_layout: false,
-            block: false,
-        }))
+        Ok(Struct { name, members, rules, layout, explicit_layout: false, block: false })
     }
 
     /// A new struct whose layout is already worked out.
@@ -215,10 +227,16 @@ impl Types {
     fn summarise(&self, kind: TypeKind) -> TypeData {
         use TypeFlags as F;
         let around = |inner: Type| self.depth(inner).saturating_add(1);
+        // In valid IR these wrappers hold no other wrapper, so they need not count.
+        let within = |inner: Type| match self.kind(inner) {
+            TypeKind::Atomic(_) | TypeKind::Combined(_) => around(inner),
+            TypeKind::Pointer(pointer) if pointer.space != AddressSpace::Device => around(inner),
+            _ => self.depth(inner),
+        };
         let sized = |size, align| Some(Layout { size, align });
         let (flags, layout, depth) = match kind {
             TypeKind::Atomic(inner) => {
-                (self.flags(inner) | F::ATOMIC, self.layout(inner).ok(), self.depth(inner))
+                (self.flags(inner) | F::ATOMIC, self.layout(inner).ok(), within(inner))
             }
             TypeKind::Array(array) => {
                 let mut flags = self.flags(array.element) | F::ARRAY | F::of_length(array.length);
@@ -244,7 +262,8 @@ impl Types {
             TypeKind::Pointer(Pointer { space: AddressSpace::Device, pointee, .. }) => {
                 (F::ADDRESS, sized(8, 8), around(pointee))
             }
-            TypeKind::Pointer(pointer) => (F::POINTER, None, self.depth(pointer.pointee)),
+            TypeKind::Pointer(pointer) => (F::POINTER, None, within(pointer.pointee)),
+            TypeKind::Combined(inner) => (F::HANDLE, None, within(inner)),
             TypeKind::BindingArray { element, length } => {
                 (F::HANDLE | F::of_length(length), None, around(element))
             }
@@ -374,6 +393,29 @@ impl Types {
                 Some(length)
             }
             TypeKind::Struct(id) => Some(Length::Fixed(self.structs[id].members.len() as u32)),
+            _ => None,
+        }
+    }
+
+    /// Visits the types that `ty` refers to itself.
+    pub fn for_each_part(&self, ty: Type, mut visit: impl FnMut(Type)) {
+        match self.kind(ty) {
+            TypeKind::Struct(id) => self.structs[id].members.iter().for_each(|m| visit(m.ty)),
+            TypeKind::Atomic(part)
+            | TypeKind::Combined(part)
+            | TypeKind::Array(Array { element: part, .. })
+            | TypeKind::BindingArray { element: part, .. }
+            | TypeKind::Pointer(Pointer { pointee: part, .. }) => visit(part),
+            _ => {}
+        }
+    }
+
+    /// The constant that is the length of an array, a binding array or a buffer, if it is deferred.
+    pub fn deferred_length(&self, ty: Type) -> Option<Const> {
+        match self.kind(ty) {
+            TypeKind::Array(Array { length: Length::Deferred(count), .. })
+            | TypeKind::BindingArray { length: Length::Deferred(count), .. }
+            | TypeKind::Buffer(Length::Deferred(count)) => Some(count),
             _ => None,
         }
     }

@@ -1,0 +1,3 @@
+//! Tests of `ir-core` through its public interface.
+
+mod text;
