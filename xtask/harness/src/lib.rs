@@ -3,6 +3,8 @@
 //! This crate depends on no other in the workspace, so any of them can test with it.
 
 pub mod corpus;
+pub mod growth;
+pub mod kernels;
 pub mod khronos;
 pub mod skip;
 pub mod tools;
