@@ -1,0 +1,31 @@
+//! The largest inputs that the front end takes. Past any of these it reports an error.
+//!
+//! Chains are not nesting: a run of operators, of `else if` clauses, of calls from one function to
+//! the next, or of declarations that use each other is limited only by [`MAX_SOURCE_BYTES`].
+
+/// The size of a module's text.
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+
+/// How deeply parentheses, indices, call arguments and template lists may nest.
+pub const MAX_EXPRESSION_DEPTH: u16 = 256;
+
+/// How deeply braces may nest in a function, counting those of its body. WGSL asks for 127.
+pub const MAX_STATEMENT_DEPTH: u16 = 128;
+
+/// How deeply arrays and structures may nest. WGSL asks for 15.
+pub const MAX_TYPE_DEPTH: u16 = sinopia_ir_core::limits::MAX_TYPE_DEPTH;
+
+/// The members of one structure. WGSL asks for 1,023; this is SPIR-V's limit.
+pub const MAX_STRUCT_MEMBERS: usize = 16_383;
+
+/// The parameters of one function. This is both WGSL's minimum and SPIR-V's limit.
+pub const MAX_PARAMETERS: usize = 255;
+
+/// The case selectors of one `switch`. WGSL asks for 1,023; this is SPIR-V's limit.
+pub const MAX_CASE_SELECTORS: usize = 16_383;
+
+/// The elements of an array value made by a constructor. WGSL asks for 2,047.
+pub const MAX_CONSTRUCTOR_ELEMENTS: usize = 32_767;
+
+/// The errors reported for one module, and likewise the warnings. Later ones are dropped.
+pub const MAX_DIAGNOSTICS: usize = 50;

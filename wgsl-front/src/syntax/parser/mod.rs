@@ -1,0 +1,167 @@
+//! A recursive-descent parser that also binds local names.
+//!
+//! After an error it skips to the next statement or declaration and goes on, so one run reports
+//! several errors. It recurses only into nesting, which has limits.
+
+mod attribute;
+mod declaration;
+mod expression;
+mod recovery;
+mod scope;
+mod statement;
+
+use la_arena::Arena;
+
+use super::ast::{Ast, Ident, LocalId, Pools, Stmt};
+use super::lexer::{BATCH, Lexer};
+use super::symbols::Symbols;
+use super::token::{Token, TokenKind};
+use crate::diagnostic::{Diagnostic, Reported, Result, Sink};
+use crate::limits::MAX_SOURCE_BYTES;
+use crate::{Features, Span};
+
+/// Parses a module that may use the `allowed` features.
+pub(crate) fn parse<'a>(source: &'a str, allowed: Features, sink: &mut Sink) -> Result<Ast<'a>> {
+    if source.len() > MAX_SOURCE_BYTES {
+        let error = Diagnostic::error(Span { start: 0, end: 0 }, "the module is too large");
+        let note = format!("it has {} bytes, and the limit is {MAX_SOURCE_BYTES}", source.len());
+        return Err(sink.report(error.with_note(note)));
+    }
+    let mut parser = Parser::new(source, allowed, sink);
+    parser.module();
+    if parser.sink.has_errors() { Err(Reported) } else { Ok(parser.ast) }
+}
+
+struct Parser<'a, 's> {
+    ast: Ast<'a>,
+    sink: &'s mut Sink,
+    allowed: Features,
+    lexer: Lexer<'a>,
+    batch: Vec<Token>,
+    /// Where in the batch the token after the current one is.
+    next: usize,
+    /// The current token, which is not yet consumed.
+    token: Token,
+    /// The end of the last token that was consumed.
+    previous_end: u32,
+    /// The statements of the blocks that are open, outermost first.
+    open_statements: Vec<Stmt>,
+    /// The locals in scope, each with the local that it hides.
+    visible: Vec<(LocalId, Option<LocalId>)>,
+    /// Where in `visible` the innermost scope starts.
+    scope_start: usize,
+    expression_depth: u16,
+    template_depth: u16,
+    statement_depth: u16,
+}
+
+impl<'a, 's> Parser<'a, 's> {
+    fn new(source: &'a str, allowed: Features, sink: &'s mut Sink) -> Self {
+        // Typical densities, so that few arrays have to grow.
+        let one_per = |bytes: usize| source.len() / bytes + 4;
+        let mut symbols = Symbols::with_capacity(one_per(64).min(1024) + 16);
+        let mut lexer = Lexer::new(source);
+        let mut batch = Vec::with_capacity(BATCH + 8);
+        lexer.next_batch(&mut batch, &mut symbols);
+        let ast = Ast {
+            source,
+            symbols,
+            features: allowed & Features::LANGUAGE,
+            global_filters: Vec::new(),
+            statement_attributes: Vec::new(),
+            decls: Arena::with_capacity(8),
+            has_forward_uses: false,
+            locals: Arena::new(),
+            exprs: Arena::with_capacity(one_per(12)),
+            pools: Pools::default(),
+        };
+        Self {
+            ast,
+            sink,
+            allowed,
+            lexer,
+            token: batch[0],
+            batch,
+            next: 1,
+            previous_end: 0,
+            open_statements: Vec::new(),
+            visible: Vec::new(),
+            scope_start: 0,
+            expression_depth: 0,
+            template_depth: 0,
+            statement_depth: 0,
+        }
+    }
+
+    /// Consumes the current token.
+    #[inline]
+    fn bump(&mut self) -> Token {
+        let token = self.token;
+        self.previous_end = token.span.end;
+        match self.batch.get(self.next) {
+            Some(&next) => (self.token, self.next) = (next, self.next + 1),
+            None => self.refill(),
+        }
+        token
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) {
+        self.lexer.next_batch(&mut self.batch, &mut self.ast.symbols);
+        (self.token, self.next) = (self.batch[0], 1);
+    }
+
+    fn at(&self, kind: TokenKind) -> bool {
+        self.token.kind == kind
+    }
+
+    /// Consumes the current token if it is a `kind`.
+    #[inline]
+    fn eat(&mut self, kind: TokenKind) -> bool {
+        let found = self.at(kind);
+        if found {
+            self.bump();
+        }
+        found
+    }
+
+    #[inline]
+    fn expect(&mut self, kind: TokenKind) -> Result {
+        if self.eat(kind) { Ok(()) } else { Err(self.missing(kind)) }
+    }
+
+    /// Consumes the bracket that matches the one at `opening`.
+    #[inline]
+    fn close(&mut self, kind: TokenKind, opening: Span) -> Result {
+        if self.eat(kind) { Ok(()) } else { Err(self.unclosed(kind, opening)) }
+    }
+
+    /// Consumes an identifier, which an error would call `what`.
+    #[inline]
+    fn ident(&mut self, what: &str) -> Result<Ident> {
+        if !self.at(TokenKind::Identifier) {
+            return Err(self.not_a_name(what));
+        }
+        let Token { symbol, span, .. } = self.bump();
+        Ok(Ident { symbol, span })
+    }
+
+    /// From `start` to the end of the last token that was consumed.
+    fn span_from(&self, start: u32) -> Span {
+        Span { start, end: self.previous_end }
+    }
+
+    /// Parses the rest of a list whose opening bracket is the current token: items between commas,
+    /// perhaps a last comma, and `closing`.
+    #[inline]
+    fn list(&mut self, closing: TokenKind, mut item: impl FnMut(&mut Self) -> Result) -> Result {
+        let opening = self.bump().span;
+        while !self.at(closing) {
+            item(self)?;
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+        }
+        if self.eat(closing) { Ok(()) } else { Err(self.unclosed_list(closing, opening)) }
+    }
+}
