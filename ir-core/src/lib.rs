@@ -7,6 +7,7 @@ mod builder;
 pub mod builtin;
 mod call_graph;
 mod constant;
+pub mod eval;
 mod id;
 mod io;
 mod keyword;

@@ -1,0 +1,110 @@
+//! Making, indexing and converting constants of any type. A splat is never expanded.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{EvalError, Mode, Numeric, Result, apply};
+use crate::{Const, ConstKind, Constants, Length, Literal, Op, Type, Types};
+
+/// The same numbers in the type `ty`, which has the same shape: a scalar, a vector, a matrix, an
+/// array, or a struct that a built-in function returns.
+#[inline]
+pub fn convert(
+    types: &Types,
+    constants: &mut Constants,
+    mode: Mode,
+    value: Const,
+    ty: Type,
+) -> Result<Const> {
+    Converter { types, constants, mode, converted: FxHashMap::default() }.convert(value, ty)
+}
+
+struct Converter<'a> {
+    types: &'a Types,
+    constants: &'a mut Constants,
+    mode: Mode,
+    /// Without this, an array whose halves share their parts would take exponential time.
+    converted: FxHashMap<(Const, Type), Const>,
+}
+
+impl Converter<'_> {
+    fn convert(&mut self, value: Const, ty: Type) -> Result<Const> {
+        if self.constants.ty(value) == ty {
+            return Ok(value);
+        }
+        match self.constants.kind(value) {
+            ConstKind::Scalar(literal) => {
+                let to = ty.scalar().ok_or(EvalError::NotConstant)?;
+                Ok(self.constants.scalar(self.mode.convert(literal, to)?))
+            }
+            ConstKind::Splat(element) => {
+                let element = self.element(element, ty, 0)?;
+                Ok(self.constants.splat(ty, element))
+            }
+            ConstKind::Composite(elements) => {
+                if let Some(&done) = self.converted.get(&(value, ty)) {
+                    return Ok(done);
+                }
+                let mut elements = SmallVec::<[Const; 4]>::from_slice(elements);
+                for (index, element) in (0..).zip(&mut elements) {
+                    *element = self.element(*element, ty, index)?;
+                }
+                let done = self.constants.composite(self.types, ty, &elements);
+                if !ty.is_numeric() {
+                    self.converted.insert((value, ty), done);
+                }
+                Ok(done)
+            }
+            ConstKind::Override(_) | ConstKind::Expr { .. } => Err(EvalError::NotConstant),
+        }
+    }
+
+    fn element(&mut self, element: Const, of: Type, index: u32) -> Result<Const> {
+        self.convert(element, self.types.element(of, index).ok_or(EvalError::NotConstant)?)
+    }
+}
+
+pub(super) fn construct(
+    types: &Types,
+    constants: &mut Constants,
+    ty: Type,
+    parts: &[Const],
+) -> Result<Const> {
+    let count = types.length(ty).and_then(Length::fixed);
+    match parts {
+        [] => constants.zero(types, ty).ok_or(EvalError::NotConstant),
+        &[whole] if constants.ty(whole) == ty => Ok(whole),
+        _ if count == Some(parts.len() as u32) => Ok(constants.composite(types, ty, parts)),
+        &[part] if ty.is_vector() => Ok(constants.splat(ty, part)),
+        _ => {
+            let parts = parts.iter().map(|&part| Numeric::load(constants, part));
+            let parts = parts.collect::<Result<SmallVec<[Numeric; 4]>>>()?;
+            Ok(apply(Mode::Const, Op::Construct, ty, &parts)?.intern(types, constants))
+        }
+    }
+}
+
+pub(super) fn access(
+    types: &Types,
+    constants: &Constants,
+    mode: Mode,
+    base: Const,
+    indices: &[Const],
+) -> Result<Const> {
+    indices.iter().try_fold(base, |base, &index| {
+        let length = types.length(constants.ty(base)).and_then(Length::fixed);
+        let (index, length) =
+            constants.as_literal(index).zip(length).ok_or(EvalError::NotConstant)?;
+        constants.element(base, mode.index(index, length)?).ok_or(EvalError::NotConstant)
+    })
+}
+
+impl Mode {
+    /// The element that `index` selects among `length`. At run time, any index out of bounds
+    /// selects the last, as it does once a shader is made robust.
+    pub fn index(self, index: Literal, length: u32) -> Result<u32> {
+        let inside = u32::try_from(index.to_int()).ok().filter(|&index| index < length);
+        self.forbid(inside.is_none(), || EvalError::Index { index, length: Some(length) })?;
+        Ok(inside.unwrap_or(length.saturating_sub(1)))
+    }
+}
