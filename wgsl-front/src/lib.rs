@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code, unused_imports)]
 
+mod analysis;
 mod diagnostic;
 mod features;
 pub mod limits;

@@ -313,6 +313,17 @@ bitflags! {
     }
 }
 
+impl Stages {
+    /// The set of one stage.
+    pub const fn of(stage: crate::Stage) -> Self {
+        match stage {
+            crate::Stage::Vertex => Self::VERTEX,
+            crate::Stage::Fragment => Self::FRAGMENT,
+            crate::Stage::Compute => Self::COMPUTE,
+        }
+    }
+}
+
 /// The way in which a built-in function involves other invocations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Uniformity {

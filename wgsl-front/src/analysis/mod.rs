@@ -1,0 +1,50 @@
+//! The rules that look across functions: stages, bindings, aliasing and uniformity.
+//!
+//! They read the IR that the resolver has just emitted, where names are resolved and pointers lead
+//! straight to their variables. They rely on it to mirror the text: instructions have their spans
+//! and were created in source order, no branch or load is folded away, and unreachable statements
+//! are still there, after their block's terminator.
+
+mod aliasing;
+mod bindings;
+mod filters;
+mod pointers;
+mod stages;
+mod uniformity;
+
+use sinopia_ir_core::{CallGraph, FunctionId, Module, Span};
+
+pub(crate) use self::filters::{Filters, Rule};
+use crate::diagnostic::Sink;
+use crate::syntax::ast::Ast;
+
+/// A module that has resolved without errors.
+struct Program<'a> {
+    module: &'a Module,
+    source: &'a str,
+    graph: CallGraph,
+    /// Every function, each after those that it calls.
+    callees_first: Vec<FunctionId>,
+}
+
+impl Program<'_> {
+    fn text(&self, span: Span) -> &str {
+        &self.source[span.range()]
+    }
+
+    /// A side table with one entry for each function.
+    fn per_function<T: Clone>(&self, value: T) -> Vec<T> {
+        vec![value; self.module.functions.bound()]
+    }
+}
+
+/// Runs every analysis.
+pub(crate) fn check(module: &Module, ast: &Ast<'_>, filters: &Filters, sink: &mut Sink) {
+    let graph = CallGraph::new(module);
+    let callees_first = graph.reachable(module.functions.iter().map(|(id, _)| id));
+    let program = Program { module, source: ast.source, graph, callees_first };
+    stages::check(&program, sink);
+    bindings::check(&program, sink);
+    aliasing::check(&program, sink);
+    uniformity::check(&program, filters, ast.features, sink);
+}
