@@ -215,6 +215,12 @@ impl Constants {
         self.store.data.get(constant).is_some()
     }
 
+    /// The constant for a scalar, if the module has made it.
+    pub fn find_scalar(&self, literal: Literal) -> Option<Const> {
+        let kind = ConstKind::Scalar(literal);
+        self.interned.find(hash(literal.scalar().ty(), kind), |&c| self.kind(c) == kind).copied()
+    }
+
     /// The type of a constant.
     #[inline]
     pub fn ty(&self, constant: Const) -> Type {

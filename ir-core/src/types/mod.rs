@@ -383,6 +383,16 @@ impl Types {
         }
     }
 
+    /// What is left of a type once all arrays and binding arrays around it are taken off.
+    pub fn innermost_element(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array(Array { element, .. }) | TypeKind::BindingArray { element, .. } =
+            self.kind(ty)
+        {
+            ty = element;
+        }
+        ty
+    }
+
     /// How many components, columns, elements or members a type has, if it can be indexed.
     pub fn length(&self, ty: Type) -> Option<Length> {
         match self.kind(ty) {

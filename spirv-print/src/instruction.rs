@@ -1,0 +1,320 @@
+//! Instructions that have no blocks.
+
+use rspirv::spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op, Scope};
+use sinopia_ir_core::layout::Rules;
+use sinopia_ir_core::{
+    self as ir, AddressSpace, BinaryOp, Body, ImageDim, Inst, Scalar, Type, TypeFlags, TypeKind,
+    Value,
+};
+
+use crate::printer::{Printer, Words};
+use crate::requirements::{NON_SEMANTIC_INFO, TERMINATE_INVOCATION};
+use crate::{limits, opcodes};
+
+impl Printer<'_> {
+    #[inline]
+    pub fn print_instruction(&mut self, body: &Body, inst: Inst) {
+        let operands = body.operands(inst);
+        let ty_of = |index: usize| self.module.type_of(body, operands[index]);
+        let opcode = match body.op(inst) {
+            ir::Op::Load => return self.memory_access(body, inst, Op::Load),
+            ir::Op::Store => return self.memory_access(body, inst, Op::Store),
+            ir::Op::Var => return self.initialise_variable(body, inst),
+            ir::Op::Access => return self.access(body, inst),
+            ir::Op::Swizzle(swizzle) => {
+                let literals: Words = swizzle.components().map(u32::from).collect();
+                return self.operation(
+                    body,
+                    inst,
+                    Op::VectorShuffle as u16,
+                    &[],
+                    &[operands[0]; 2],
+                    &literals,
+                );
+            }
+            ir::Op::Insert => {
+                let indices: Words = operands[2..].iter().filter_map(|&index| self.module.as_index(index)).collect();
+                return self.operation(body, inst, Op::CompositeInsert as u16, &[], &[operands[1], operands[0]], &indices);
+            }
+            ir::Op::Call(callee) => {
+                let callee = self.function_id(callee);
+                return self.operation(
+                    body,
+                    inst,
+                    Op::FunctionCall as u16,
+                    &[callee],
+                    operands,
+                    &[],
+                );
+            }
+            ir::Op::Glsl(number) => {
+                let set = self.id_in(|printer| &mut printer.glsl);
+                return self.operation(
+                    body,
+                    inst,
+                    Op::ExtInst as u16,
+                    &[set, number.into()],
+                    operands,
+                    &[],
+                );
+            }
+            ir::Op::Printf(format) => {
+                self.require_extension(NON_SEMANTIC_INFO);
+                let head = [
+                    self.id_in(|printer| &mut printer.printf),
+                    1,
+                    self.string(&self.module.strings[format]),
+                ];
+                return self.operation(body, inst, Op::ExtInst as u16, &head, operands, &[]);
+            }
+            ir::Op::Mention => {
+                // That puts the variable in the interface.
+                operands[0].as_global().map(|global| self.global_id(global));
+                return;
+            }
+            ir::Op::If(control) => return self.print_if(body, inst, control),
+            ir::Op::Loop(control) => return self.print_loop(body, inst, control),
+            ir::Op::Switch(control) => return self.print_switch(body, inst, control),
+            ir::Op::Exit(_) | ir::Op::Continue(_) => return self.print_jump(body, inst),
+            ir::Op::Repeat | ir::Op::BreakIf => return self.print_back_edge(body, inst),
+
+            ir::Op::Construct => Some(Op::CompositeConstruct),
+            ir::Op::Unary(op) => self.component(ty_of(0)).map(|scalar| opcodes::unary(op, scalar)),
+            ir::Op::Binary(op) => self.binary_opcode(op, ty_of(0), ty_of(1)),
+            ir::Op::Convert => self
+                .component(ty_of(0))
+                .zip(self.component(body.ty(inst)))
+                .and_then(|(from, to)| opcodes::convert(from, to)),
+            ir::Op::Bitcast => Some(match (ty_of(0), body.ty(inst)) {
+                (from, to) if from == to => Op::CopyObject,
+                (Type::U64, to) if !to.is_numeric() => Op::ConvertUToPtr,
+                (from, Type::U64) if !from.is_numeric() => Op::ConvertPtrToU,
+                _ => Op::Bitcast,
+            }),
+            ir::Op::Spirv(opcode) => {
+                Op::from_u32(opcode.into()).inspect(|&op| self.note_dialect(body, op, operands))
+            }
+            ir::Op::Offset => Some(Op::PtrAccessChain),
+            ir::Op::NonUniform => {
+                self.mark_non_uniform(inst);
+                Some(Op::CopyObject)
+            }
+            ir::Op::BeginInterlock => Some(Op::BeginInvocationInterlockEXT),
+            ir::Op::EndInterlock => Some(Op::EndInvocationInterlockEXT),
+            ir::Op::Return => Some(if operands.is_empty() { Op::Return } else { Op::ReturnValue }),
+            ir::Op::Terminate => Some(if self.options.version >= (1, 6) {
+                Op::TerminateInvocation
+            } else {
+                Op::Kill
+            }),
+            ir::Op::Unreachable => Some(Op::Unreachable),
+            ir::Op::Builtin(_)
+            | ir::Op::Discard
+            | ir::Op::Param
+            | ir::Op::Result
+            | ir::Op::Removed => None,
+        };
+        match opcode {
+            Some(op) => self.operation(body, inst, op as u16, &[], operands, &[]),
+            None => self.not_raised(format_args!(
+                "instruction for `{:?}` on these operands",
+                body.op(inst)
+            )),
+        }
+    }
+
+    /// Prints `opcode`, the result if there is one, `head`, the ids of `operands`, and `tail`.
+    #[inline(always)]
+    fn operation(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        opcode: u16,
+        head: &[u32],
+        operands: &[Value],
+        tail: &[u32],
+    ) {
+        let ty = body.ty(inst);
+        let open = if ty != Type::VOID
+            || opcode == Op::FunctionCall as u16
+            || opcode == Op::ExtInst as u16
+        {
+            let result = [self.type_id(ty), self.inst_id(inst)];
+            self.code.open(opcode, result)
+        } else {
+            self.code.open(opcode, [])
+        };
+        head.iter().for_each(|&word| self.code.push(word));
+        for &operand in operands {
+            let id = self.value_id(operand);
+            self.code.push(id);
+        }
+        tail.iter().for_each(|&word| self.code.push(word));
+        self.code.close(open);
+        if !self.function.non_uniform.is_empty() {
+            self.spread_non_uniform(body, inst);
+        }
+    }
+
+    /// The scalar of a scalar, a vector or a subgroup matrix: the types that one opcode serves.
+    #[inline]
+    fn component(&self, ty: Type) -> Option<Scalar> {
+        match ty.scalar() {
+            Some(scalar) => (!ty.is_matrix()).then_some(scalar),
+            None => match self.module.types.kind(ty) {
+                TypeKind::SubgroupMatrix(matrix) => Some(matrix.scalar),
+                _ => None,
+            },
+        }
+    }
+
+    #[inline]
+    fn binary_opcode(&self, op: BinaryOp, left: Type, right: Type) -> Option<Op> {
+        match self.component(left) {
+            Some(scalar) if left.width() == right.width() && !right.is_matrix() => {
+                opcodes::binary(op, scalar)
+            }
+            _ if op == BinaryOp::Multiply => opcodes::product(left, right),
+            _ => None,
+        }
+    }
+
+    fn memory_access(&mut self, body: &Body, inst: Inst, op: Op) {
+        let operands = body.operands(inst);
+        let types = &self.module.types;
+        let mut tail = Words::new();
+        if (self.module.vulkan_memory_model || types.any(TypeFlags::ADDRESS))
+            && let Some(pointer) = types.as_pointer(self.module.type_of(body, operands[0]))
+        {
+            let is_shared = matches!(
+                pointer.space,
+                AddressSpace::Storage | AddressSpace::Workgroup | AddressSpace::Device
+            );
+            let mut mask = MemoryAccess::NONE;
+            mask.set(
+                MemoryAccess::NON_PRIVATE_POINTER,
+                self.module.vulkan_memory_model && is_shared && pointer.access.writes(),
+            );
+            if pointer.space == AddressSpace::Device {
+                mask |= MemoryAccess::ALIGNED;
+                // The least that any rules promise.
+                tail.push(
+                    types
+                        .layout_under(Rules::Scalar, pointer.pointee)
+                        .map_or(1, |layout| layout.align),
+                );
+            }
+            if !mask.is_empty() {
+                tail.insert(0, mask.bits());
+            }
+        }
+        self.operation(body, inst, op as u16, &[], operands, &tail);
+    }
+
+    fn access(&mut self, body: &Body, inst: Inst) {
+        let operands = body.operands(inst);
+        let (base, indices) = (self.module.type_of(body, operands[0]), &operands[1..]);
+        self.check(limits::INDICES, indices.len());
+        if let Some(pointer) = self.module.types.as_pointer(base) {
+            if let TypeKind::BindingArray { element, .. } = self.module.types.kind(pointer.pointee)
+            {
+                self.index_descriptors(pointer.space, element, indices[0]);
+            }
+            return self.operation(body, inst, Op::AccessChain as u16, &[], operands, &[]);
+        }
+        match indices.iter().map(|&index| self.module.as_index(index)).collect::<Option<Words>>() {
+            Some(literals) => self.operation(
+                body,
+                inst,
+                Op::CompositeExtract as u16,
+                &[],
+                &operands[..1],
+                &literals,
+            ),
+            None if base.is_vector() => {
+                self.operation(body, inst, Op::VectorExtractDynamic as u16, &[], operands, &[])
+            }
+            None => self.not_raised("dynamic index into a value that is not a vector"),
+        }
+    }
+
+    /// Requires what it takes to pick a descriptor with `index`.
+    fn index_descriptors(&mut self, space: AddressSpace, element: Type, index: Value) {
+        use Capability::*;
+        if index.as_const().is_some() {
+            return;
+        }
+        let [dynamic, non_uniform] = match (space, self.module.types.kind(element)) {
+            (AddressSpace::Uniform, _) => {
+                [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
+            }
+            (AddressSpace::Storage, _) => {
+                [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
+            }
+            (_, TypeKind::Image(image)) if image.dim == ImageDim::SubpassData => {
+                [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
+            }
+            (_, TypeKind::Image(image)) if image.dim == ImageDim::Buffer => {
+                [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
+            }
+            (_, TypeKind::Image(image)) if image.format.is_some() => {
+                [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
+            }
+            _ => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
+        };
+        self.require(if self.function.non_uniform.contains(&index) {
+            non_uniform
+        } else {
+            dynamic
+        });
+    }
+
+    fn mark_non_uniform(&mut self, inst: Inst) {
+        self.require(Capability::ShaderNonUniform);
+        let id = self.inst_id(inst);
+        self.decorate(id, Decoration::NonUniform, []);
+        self.function.non_uniform.insert(inst.into());
+    }
+
+    /// Vulkan wants the mark on the pointer or image that is finally used, not only on the index.
+    #[cold]
+    fn spread_non_uniform(&mut self, body: &Body, inst: Inst) {
+        let is_resource = self
+            .module
+            .types
+            .flags(body.ty(inst))
+            .intersects(TypeFlags::HANDLE | TypeFlags::POINTER);
+        if is_resource
+            && body.operands(inst).iter().any(|operand| self.function.non_uniform.contains(operand))
+        {
+            self.mark_non_uniform(inst);
+        }
+    }
+
+    /// Takes note of what an instruction of the dialect needs from the module as a whole.
+    fn note_dialect(&mut self, body: &Body, op: Op, operands: &[Value]) {
+        let module = self.module;
+        let number = |index: usize| operands.get(index).and_then(|&value| module.as_index(value));
+        let mut scalar = None;
+        if opcodes::is_atomic(op) {
+            if let Some(&pointer) = operands.first()
+                && let TypeKind::Atomic(inner) =
+                    module.types.kind(module.types.pointee(module.type_of(body, pointer)))
+            {
+                scalar = if inner.is_vector() { Some(Scalar::U64) } else { inner.scalar() };
+            }
+            if module.vulkan_memory_model && number(1) == Some(Scope::Device as u32) {
+                self.require(Capability::VulkanMemoryModelDeviceScope);
+            }
+        } else if op == Op::ControlBarrier {
+            let resources = MemorySemantics::UNIFORM_MEMORY | MemorySemantics::IMAGE_MEMORY;
+            self.has_resource_barrier |=
+                number(2).is_none_or(|semantics| semantics & resources.bits() != 0);
+        } else if op == Op::TerminateInvocation {
+            self.require_extension(TERMINATE_INVOCATION);
+        }
+        for &capability in opcodes::capabilities(op, scalar) {
+            self.require(capability);
+        }
+    }
+}
