@@ -21,8 +21,12 @@ pub enum Op {
     /// `[pointer, value]`
     Store,
     /// `[base, indices..]`: part of a composite value, or the pointer to part of a pointee. The
-    /// index of a struct's member is a constant.
+    /// index of a struct's member is a constant. Any other index may be out of range, even a
+    /// constant one.
     Access,
+    /// `[composite, part, indices..]`: the composite value with one part replaced. The indices are
+    /// constants within range.
+    Insert,
     /// `[vector]`: two to four of its components.
     Swizzle(Swizzle),
     /// `[parts..]`: a composite, from its elements or members. A vector may also be made from smaller

@@ -16,7 +16,7 @@ pub fn result_type(module: &mut Module, body: &Body, op: Op, operands: &[Value])
             Some(module.types.as_pointer(base).map_or(part, |p| module.types.repoint(p, part)))
         }
         Op::Swizzle(swizzle) => Some(Type::vector(ty(0)?.scalar()?, swizzle.width())),
-        Op::Unary(_) | Op::Offset | Op::NonUniform => ty(0),
+        Op::Unary(_) | Op::Insert | Op::Offset | Op::NonUniform => ty(0),
         Op::Binary(op) => binary(op, ty(0)?, ty(1)?),
         Op::Call(callee) => Some(module.functions.get(callee)?.result),
         Op::Var => {

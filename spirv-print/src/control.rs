@@ -203,15 +203,24 @@ impl Printer<'_> {
             while let Some(edge) = next.map(|edge| self.function.edges[edge as usize]) {
                 // The values are a terminator's last operands.
                 let operands = body.operands(edge.terminator);
-                incoming.extend([self.value_id(operands[operands.len() - values.len() + index]), edge.from]);
+                incoming.extend([
+                    self.value_id(operands[operands.len() - values.len() + index]),
+                    edge.from,
+                ]);
                 next = edge.previous;
             }
             match (incoming.first(), value.as_inst()) {
                 // What every edge carries dominates the join, so it needs no phi.
-                (Some(&only), Some(inst)) if incoming.iter().step_by(2).all(|&id| id == only) => self.share_id(inst, only),
+                (Some(&only), Some(inst)) if incoming.iter().step_by(2).all(|&id| id == only) => {
+                    self.share_id(inst, only)
+                }
                 (first, _) => {
                     let head = self.typed_id(body, value);
-                    self.code.emit_list(if first.is_some() { Op::Phi } else { Op::Undef }, head, &incoming);
+                    self.code.emit_list(
+                        if first.is_some() { Op::Phi } else { Op::Undef },
+                        head,
+                        &incoming,
+                    );
                 }
             }
         }

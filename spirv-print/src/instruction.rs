@@ -33,8 +33,16 @@ impl Printer<'_> {
                 );
             }
             ir::Op::Insert => {
-                let indices: Words = operands[2..].iter().filter_map(|&index| self.module.as_index(index)).collect();
-                return self.operation(body, inst, Op::CompositeInsert as u16, &[], &[operands[1], operands[0]], &indices);
+                let indices: Words =
+                    operands[2..].iter().filter_map(|&index| self.module.as_index(index)).collect();
+                return self.operation(
+                    body,
+                    inst,
+                    Op::CompositeInsert as u16,
+                    &[],
+                    &[operands[1], operands[0]],
+                    &indices,
+                );
             }
             ir::Op::Call(callee) => {
                 let callee = self.function_id(callee);

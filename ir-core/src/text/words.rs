@@ -12,6 +12,7 @@ const PLAIN_OPS: &[(&str, Op)] = &[
     ("load", Op::Load),
     ("store", Op::Store),
     ("access", Op::Access),
+    ("insert", Op::Insert),
     ("var", Op::Var),
     ("construct", Op::Construct),
     ("convert", Op::Convert),
