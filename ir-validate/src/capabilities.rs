@@ -27,3 +27,15 @@ bitflags::bitflags! {
         const ALLOW_DUPLICATE_BINDINGS = 1 << 7;
     }
 }
+
+impl Capabilities {
+    pub(crate) fn require(self, needed: Self) -> crate::Verdict {
+        crate::ensure(self.contains(needed), || crate::ErrorKind::MissingCapability(needed))
+    }
+}
+
+impl std::fmt::Display for Capabilities {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        bitflags::parser::to_writer(self, f)
+    }
+}

@@ -8,7 +8,7 @@ use crate::limits::MAX_TYPE_DEPTH;
 impl Types {
     /// The type as WGSL spells it.
     pub fn display(&self, ty: Type) -> impl Display {
-        fmt::from_fn(move |f| self.write(f, ty))
+        fmt::from_fn(move |f| if self.contains(ty) { self.write(f, ty) } else { f.write_str("?") })
     }
 
     fn write(&self, f: &mut fmt::Formatter<'_>, ty: Type) -> fmt::Result {

@@ -219,7 +219,7 @@ impl BodyReader<'_, '_> {
             return Err(self.parser.tokens.unexpected("an operation"));
         };
         while self.parser.has_operand(operands.is_empty() && !matches!(op, Op::Printf(_))) {
-            let is_index = op == Op::Access && !operands.is_empty();
+            let is_index = matches!((op, operands.len()), (Op::Access, 1..) | (Op::Insert, 2..));
             operands.push(self.operand(is_index.then_some(Scalar::U32))?);
         }
         Ok((op, operands))
