@@ -9,3 +9,6 @@ pub const MAX_ITEMS: usize = crate::id::MAX_ITEMS;
 
 /// The longest IR text. It is too short to hold more than [`MAX_ITEMS`] of anything.
 pub const MAX_TEXT_BYTES: usize = 32 << 20;
+
+/// The longest constant that an insertion is evaluated on, since it copies every element.
+pub const MAX_FOLDED_ELEMENTS: u32 = 64;

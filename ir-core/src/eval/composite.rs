@@ -1,9 +1,10 @@
-//! Making, indexing and converting constants of any type. A splat is never expanded.
+//! Making, indexing and converting constants of any type. A long splat is never expanded.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{EvalError, Mode, Numeric, Result, apply};
+use crate::limits::MAX_FOLDED_ELEMENTS;
 use crate::{Const, ConstKind, Constants, Length, Literal, Op, Type, Types};
 
 /// The same numbers in the type `ty`, which has the same shape: a scalar, a vector, a matrix, an
@@ -97,6 +98,26 @@ pub(super) fn access(
             constants.as_literal(index).zip(length).ok_or(EvalError::NotConstant)?;
         constants.element(base, mode.index(index, length)?).ok_or(EvalError::NotConstant)
     })
+}
+
+pub(super) fn insert(
+    types: &Types,
+    constants: &mut Constants,
+    whole: Const,
+    part: Const,
+    indices: &[Const],
+) -> Result<Const> {
+    let Some((&index, deeper)) = indices.split_first() else { return Ok(part) };
+    let ty = constants.ty(whole);
+    let length =
+        types.length(ty).and_then(Length::fixed).filter(|&length| length <= MAX_FOLDED_ELEMENTS);
+    let elements = (0..length.ok_or(EvalError::NotConstant)?).map(|i| constants.element(whole, i));
+    let mut elements: SmallVec<[Const; 4]> =
+        elements.collect::<Option<_>>().ok_or(EvalError::NotConstant)?;
+    let slot = constants.as_index(index).and_then(|index| elements.get_mut(index as usize));
+    let slot = slot.ok_or(EvalError::NotConstant)?;
+    *slot = insert(types, constants, *slot, part, deeper)?;
+    Ok(constants.composite(types, ty, &elements))
 }
 
 impl Mode {

@@ -44,8 +44,8 @@ type Result<T, E = EvalError> = std::result::Result<T, E>;
 /// The result, of type `ty`, of an operation on constants. The operands must have the types that
 /// the operation takes.
 ///
-/// It is [`EvalError::NotConstant`] if an operand is deferred, or if the operation needs a running
-/// shader.
+/// It is [`EvalError::NotConstant`] if an operand is deferred, if the operation needs a running
+/// shader, or if it would insert into more than [`MAX_FOLDED_ELEMENTS`](crate::limits::MAX_FOLDED_ELEMENTS).
 pub fn evaluate(
     types: &Types,
     constants: &mut Constants,
@@ -61,6 +61,9 @@ pub fn evaluate(
         (Op::Convert, &[value]) => convert(types, constants, mode, value, ty),
         (Op::Access, &[base, ref indices @ ..]) => {
             composite::access(types, constants, mode, base, indices)
+        }
+        (Op::Insert, &[whole, part, ref indices @ ..]) => {
+            composite::insert(types, constants, whole, part, indices)
         }
         (Op::Construct, _) => composite::construct(types, constants, ty, operands),
         (Op::Builtin(builtin @ (Builtin::Frexp | Builtin::Modf)), &[value]) => {
@@ -83,7 +86,7 @@ pub const fn is_evaluable(op: Op) -> bool {
     match op {
         Op::Builtin(builtin) => builtin.is_const(),
         Op::Unary(_) | Op::Binary(_) | Op::Swizzle(_) => true,
-        Op::Convert | Op::Bitcast | Op::Access | Op::Construct => true,
+        Op::Convert | Op::Bitcast | Op::Access | Op::Insert | Op::Construct => true,
         _ => false,
     }
 }

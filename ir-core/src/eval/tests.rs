@@ -211,6 +211,22 @@ fn a_huge_array_is_converted_and_indexed_in_place() {
 }
 
 #[test]
+fn an_insertion_changes_one_lane() {
+    let Module { types, mut constants, .. } = Module::new();
+    let operands = [matrix(2, &[1.0; 4]), one(5f32), one(1u32), one(0u32)];
+    let [whole, part, column, row] = operands.map(|x| x.intern(&types, &mut constants));
+    let changed = evaluate(
+        &types,
+        &mut constants,
+        Mode::Runtime,
+        Op::Insert,
+        operands[0].ty(),
+        &[whole, part, column, row],
+    );
+    assert_eq!(Numeric::load(&constants, changed.unwrap()), Ok(matrix(2, &[1.0, 1.0, 5.0, 1.0])));
+}
+
+#[test]
 fn constant_operands_are_checked_alone() {
     let Module { mut types, mut constants, .. } = Module::new();
     let buffer = types.intern(TypeKind::Buffer(Length::Fixed(32)));
@@ -222,7 +238,7 @@ fn constant_operands_are_checked_alone() {
             [None].into_iter().chain(rest.iter().map(|&x| Some(constants.scalar(x)))).collect();
         check_operands(&types, &constants, op, ty, &operand_types, &values).is_ok()
     };
-    let cases: &[(Op, Type, Type, &[u32], &[u32])] = &[
+    let cases: &[(_, _, _, &[u32], &[u32])] = &[
         (Op::Binary(Divide), Type::U32, Type::U32, &[1], &[0]),
         (Op::Binary(ShiftLeft), Type::I32, Type::I32, &[31], &[32]),
         (Op::Builtin(Clamp), Type::U32, Type::U32, &[2, 2], &[2, 1]),

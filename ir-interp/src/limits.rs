@@ -1,0 +1,11 @@
+//! The limits of the interpreter.
+
+/// The steps after which a dispatch stops, unless it is [told otherwise](crate::Dispatch::max_steps).
+/// An instruction is one step, and so is each element that it loads or stores.
+pub const DEFAULT_MAX_STEPS: u64 = 1_000_000_000;
+
+/// The most bytes that the variables and values of one workgroup may take.
+pub const MAX_MEMORY: u64 = 512 << 20;
+
+/// The most invocations in a workgroup.
+pub const MAX_INVOCATIONS: u64 = 1 << 16;
