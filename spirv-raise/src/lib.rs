@@ -9,6 +9,7 @@ mod options;
 mod pass;
 pub mod passes;
 mod pipeline;
+mod support;
 
 pub use self::error::RaiseError;
 pub use self::options::*;

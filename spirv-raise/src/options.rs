@@ -117,6 +117,9 @@ pub struct Bindings {
     pub external_textures: Vec<ExternalTexture>,
     /// Textures and samplers that may share a slot, because the sampler is immutable.
     pub static_samplers: Vec<StaticSampler>,
+    /// Where the input attachments for `@color` inputs go. One that is not listed gets the first
+    /// free binding of group 0, after all the others.
+    pub color_inputs: Vec<ColorInput>,
 }
 
 /// Moves one resource.
@@ -146,6 +149,15 @@ pub struct StaticSampler {
     pub texture: BindingPoint,
     /// The sampler's binding in the module.
     pub sampler: BindingPoint,
+}
+
+/// The input attachment through which a fragment shader reads a colour attachment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ColorInput {
+    /// The number in `@color`, which is also the input attachment's index.
+    pub color: u32,
+    /// Its binding in the output.
+    pub binding: BindingPoint,
 }
 
 /// The byte offsets in the push constants of two `f32`s.

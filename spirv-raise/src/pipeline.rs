@@ -2,6 +2,7 @@
 
 use sinopia_ir_core::Module;
 
+use crate::passes::*;
 use crate::{Options, Pass, RaiseError};
 
 /// Every pass, in the order in which [`raise`] runs those that are enabled.
@@ -9,20 +10,36 @@ pub const PIPELINE: &[Pass] = &[
     // What the pipeline asks for: entry point, overrides, bindings.
 
     // Resources that expand. They come after remapping, since their options name final bindings.
-
+    external_textures::PASS,
+    bgra_storage::PASS,
+    depth_clamping::PASS,
     // Optimisation comes before the safety passes, which need values to reason about ranges.
 
-    // Safety.
-
+    // Safety. A write is masked for `discard` before other passes split it into several.
+    demote_to_helper::PASS,
+    texture_clamping::PASS,
+    subgroup_lanes::PASS,
+    subgroup_matrix_bounds::PASS,
     // Polyfills that stay in core IR. They come before the memory passes, which see their loads.
-
+    norm_packing::PASS,
+    float_sign::PASS,
+    builtin_polyfills::PASS,
     // Memory: every pointer is traced to its variable, and buffers get their final types.
 
     // The interface. Workgroup zeroing may have added a parameter by now.
-
+    shader_io::PASS,
     // Control flow.
 
     // Lowering. Any pass above may use builtins, mixed operands and matrix arithmetic.
+    // Each of these may also use what those after it lower.
+    memory_model::PASS,
+    lower_textures::PASS,
+    matrix_arithmetic::PASS,
+    conversions::PASS,
+    expand_splats::PASS,
+    scalar_min_max_clamp::PASS,
+    atomic_store_as_exchange::PASS,
+    lower_builtins::PASS,
 ];
 
 /// Takes valid core IR to the SPIR-V dialect.
