@@ -32,6 +32,9 @@ pub enum LayoutError {
     /// The type, a pointer or a texture for example, has no representation in memory.
     #[error("the type cannot be stored in memory")]
     NotStorable,
+    /// Arrays nest deeper than [`MAX_ARRAY_DEPTH`](crate::limits::MAX_ARRAY_DEPTH).
+    #[error("arrays nest more than {} deep", crate::limits::MAX_ARRAY_DEPTH)]
+    TooDeep,
     /// A size or an offset does not fit in 32 bits.
     #[error("the type is larger than {} bytes", u32::MAX)]
     Overflow,

@@ -1,7 +1,6 @@
 //! Size, alignment, offset and stride of shader types under WGSL, std140, std430 and scalar rules.
 //!
-//! The crate has no type system of its own. Walk your types from the leaves up, and ask [`Rules`]
-//! for the layout of each.
+//! Walk your own types from the leaves up, and ask [`Rules`] for the layout of each.
 //!
 //! ```
 //! use sinopia_layout::{Placement, Rules};
@@ -14,14 +13,28 @@
 //! assert_eq!(light.finish()?.size, 32);
 //! # Ok::<(), sinopia_layout::LayoutError>(())
 //! ```
+//!
+//! That needs no allocator. The default feature `schema` does, and adds [`Schema`]: whole types
+//! that can be checked against any rules, drawn, and written as Rust structs. The feature `serde`
+//! makes them serializable.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "schema")]
+extern crate alloc;
+
 mod error;
+pub mod limits;
 mod rules;
+#[cfg(feature = "schema")]
+mod schema;
 mod structure;
 
 pub use error::LayoutError;
 pub use rules::{ArrayLayout, Layout, Rules};
+#[cfg(feature = "schema")]
+pub use schema::{
+    Fault, Field, Kind, Member, Scalar, Schema, SchemaError, Struct, Type, Violation,
+};
 pub use structure::{MemberLayout, Placement, StructLayouter};

@@ -16,6 +16,7 @@ pub enum Rules {
 
 /// The size and alignment of a type, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Layout {
     /// The bytes that a value covers, with any padding inside it.
     pub size: u32,

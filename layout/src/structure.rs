@@ -14,6 +14,7 @@ pub struct Placement {
 
 /// Where a member lies in its struct, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct MemberLayout {
     /// The distance from the start of the struct.
     pub offset: u32,
