@@ -1,6 +1,7 @@
 //! How a shader connects to its pipeline: stages, bindings, inputs and outputs.
 
 use crate::keyword::keyword_enum;
+use crate::{Scalar, Type};
 
 keyword_enum! {
     /// A stage of a pipeline.
@@ -91,6 +92,23 @@ keyword_enum! {
         SubgroupSize = "subgroup_size",
         SubgroupId = "subgroup_id",
         NumSubgroups = "num_subgroups",
+    }
+}
+
+impl BuiltinValue {
+    /// Its type; for the clip distances, that of each element of their array.
+    pub const fn ty(self) -> Type {
+        use BuiltinValue::*;
+        match self {
+            FrontFacing => Type::BOOL,
+            ClipDistances | PointSize | FragDepth => Type::F32,
+            BarycentricCoord => Type::vector(Scalar::F32, 3),
+            Position => Type::vector(Scalar::F32, 4),
+            LocalInvocationId | GlobalInvocationId | WorkgroupId | NumWorkgroups => {
+                Type::vector(Scalar::U32, 3)
+            }
+            _ => Type::U32,
+        }
     }
 }
 

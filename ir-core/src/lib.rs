@@ -1,4 +1,26 @@
 //! A structured SSA intermediate representation for shaders.
+//!
+//! A [`Module`] holds types, constants, variables and functions. Build one with a [`Builder`], or
+//! read one from [`text`]:
+//!
+//! ```
+//! use sinopia_ir_core::{Access, Builtin, BuiltinValue, Expression, Length, Module, Type};
+//!
+//! let mut module = Module::new();
+//! let floats = module.types.array(Type::F32, Length::Runtime)?;
+//! let x = module.storage("x", (0, 0), floats, Access::Read);
+//! let y = module.storage("y", (0, 1), floats, Access::ReadWrite);
+//! module.compute("saxpy", [64, 1, 1], |b| {
+//!     let i = b.builtin_input(BuiltinValue::GlobalInvocationId).field("x");
+//!     b.if_(i.less(Builtin::ArrayLength.of((y,))), |b| {
+//!         b.assign(y.at(i), 2.0 * x.at(i) + y.at(i));
+//!     });
+//! });
+//! assert!(module.to_string().contains("= mul 2.0f, %"));
+//! # Ok::<(), sinopia_ir_core::TypeError>(())
+//! ```
+//!
+//! Nothing here refuses an ill-formed module: `sinopia-ir-validate` says what is wrong with it.
 
 #![forbid(unsafe_code)]
 
@@ -25,7 +47,7 @@ mod value;
 pub use sinopia_layout as layout;
 
 pub use self::body::*;
-pub use self::builder::{Builder, Operand, Operands};
+pub use self::builder::{Argument, Arguments, Builder, Expr, Expression, Operand, Operands};
 pub use self::builtin::Builtin;
 pub use self::call_graph::CallGraph;
 pub use self::constant::*;

@@ -220,3 +220,9 @@ impl EntryPoint {
         Self { stage, workgroup_size: None, subgroup_size: None, interlock: None }
     }
 }
+
+impl From<Stage> for EntryPoint {
+    fn from(stage: Stage) -> Self {
+        Self::new(stage)
+    }
+}

@@ -202,6 +202,15 @@ impl Swizzle {
         Self { len: components.len() as u8, packed }
     }
 
+    /// The swizzle that is spelt with up to four of the letters `xyzw`.
+    pub fn from_letters(letters: &str) -> Option<Self> {
+        let mut components = [0; 4];
+        for (index, letter) in letters.bytes().enumerate() {
+            *components.get_mut(index)? = b"xyzw".iter().position(|&known| known == letter)? as u8;
+        }
+        Some(Self::new(&components[..letters.len()]))
+    }
+
     /// How many components it takes.
     pub const fn width(self) -> u8 {
         self.len

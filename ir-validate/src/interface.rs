@@ -19,27 +19,26 @@ enum Direction {
     Output,
 }
 
-/// The type of a built-in value, or of each element if it is an array, and where it exists.
-fn definition(builtin: BuiltinValue) -> (Type, &'static [(Stage, Direction)]) {
+/// Where a built-in value exists.
+fn places(builtin: BuiltinValue) -> &'static [(Stage, Direction)] {
     use {BuiltinValue::*, Direction::*, Stage::*};
     match builtin {
-        VertexIndex | InstanceIndex => (Type::U32, &[(Vertex, Input)]),
-        ClipDistances | PointSize => (Type::F32, &[(Vertex, Output)]),
-        Position => (Type::vector(Scalar::F32, 4), &[(Vertex, Output), (Fragment, Input)]),
-        FrontFacing => (Type::BOOL, &[(Fragment, Input)]),
-        PrimitiveIndex | SampleIndex => (Type::U32, &[(Fragment, Input)]),
-        BarycentricCoord => (Type::vector(Scalar::F32, 3), &[(Fragment, Input)]),
-        SampleMask => (Type::U32, &[(Fragment, Input), (Fragment, Output)]),
-        FragDepth => (Type::F32, &[(Fragment, Output)]),
-        LocalInvocationId | GlobalInvocationId | WorkgroupId | NumWorkgroups => {
-            (Type::vector(Scalar::U32, 3), &[(Compute, Input)])
-        }
-        LocalInvocationIndex
+        VertexIndex | InstanceIndex => &[(Vertex, Input)],
+        ClipDistances | PointSize => &[(Vertex, Output)],
+        Position => &[(Vertex, Output), (Fragment, Input)],
+        FrontFacing | PrimitiveIndex | SampleIndex | BarycentricCoord => &[(Fragment, Input)],
+        SampleMask => &[(Fragment, Input), (Fragment, Output)],
+        FragDepth => &[(Fragment, Output)],
+        LocalInvocationId
+        | GlobalInvocationId
+        | WorkgroupId
+        | NumWorkgroups
+        | LocalInvocationIndex
         | GlobalInvocationIndex
         | WorkgroupIndex
         | SubgroupId
-        | NumSubgroups => (Type::U32, &[(Compute, Input)]),
-        SubgroupInvocationId | SubgroupSize => (Type::U32, &[(Compute, Input), (Fragment, Input)]),
+        | NumSubgroups => &[(Compute, Input)],
+        SubgroupInvocationId | SubgroupSize => &[(Compute, Input), (Fragment, Input)],
     }
 }
 
@@ -147,9 +146,9 @@ impl<'a> Side<'a> {
     }
 
     fn builtin(&self, builtin: BuiltinValue, ty: Type) -> Verdict {
-        let ((expected, places), (stage, direction)) = (definition(builtin), self.place);
+        let (expected, (stage, direction)) = (builtin.ty(), self.place);
         let direction = if direction == Direction::Input { "input" } else { "output" };
-        ensure(places.contains(&self.place), || {
+        ensure(places(builtin).contains(&self.place), || {
             ErrorKind::MisplacedBuiltin(builtin, stage, direction)
         })?;
         let is_array_of_up_to = |most: u32| {

@@ -1,14 +1,21 @@
 //! Writing instructions, with their types inferred.
 
 mod control;
+mod declare;
+mod expr;
 mod ops;
 
+pub use self::expr::{Argument, Arguments, Expr, Expression};
 use crate::{
-    Body, Const, FunctionId, GlobalId, Inst, Literal, LocalIndex, Module, Op, OpSet, Position,
-    Span, Type, Value, typing,
+    Body, Const, FunctionId, GlobalId, Inst, Literal, LocalIndex, Module, Name, Op, OpSet,
+    Position, Scalar, Span, Type, Value, typing,
 };
 
-/// Adds instructions to one function. [`Module::edit`] and [`Module::rewrite`] make one.
+/// Adds instructions to one function. [`Module::function`] and its kin make one for a new function,
+/// and [`Module::edit`] and [`Module::rewrite`] for one that exists.
+///
+/// It builds what it is told to. An instruction whose operands do not fit gets the type `void`, and
+/// validation reports it with its span.
 #[derive(Debug)]
 pub struct Builder<'m> {
     /// The module. The function's own body is not in it, but in [`Self::body`].
@@ -56,31 +63,41 @@ impl Module {
     }
 }
 
-/// Something that can be an operand: a value, an id, or a Rust number or `bool`.
+/// Something that can be an operand: a value, an id, a Rust number or `bool`, or an [`Expr`].
 pub trait Operand: Copy {
-    /// The operand as a value of `module`.
-    fn into_value(self, module: &mut Module) -> Value;
+    /// The operand as a value, which is built at the builder's position if it must be.
+    fn into_value(self, builder: &mut Builder<'_>) -> Value;
+
+    /// The operand as a part of an [`Expr`].
+    fn into_argument(self, builder: &mut Builder<'_>) -> Argument {
+        Argument::Value(self.into_value(builder))
+    }
 }
 
 macro_rules! operands {
-    (ids: $($id:ty),*; numbers: $($number:ty),*) => {
+    (ids: $($id:ty),*; numbers: $($number:ty $(as $abstract:ident by $make:ident)?),*) => {
         $(impl Operand for $id {
             #[inline]
-            fn into_value(self, _: &mut Module) -> Value {
+            fn into_value(self, _: &mut Builder<'_>) -> Value {
                 self.into()
             }
         })*
         $(impl Operand for $number {
-            fn into_value(self, module: &mut Module) -> Value {
-                module.constants.scalar(self).into()
+            fn into_value(self, builder: &mut Builder<'_>) -> Value {
+                builder.module.constants.scalar(self).into()
             }
+
+            $(fn into_argument(self, _: &mut Builder<'_>) -> Argument {
+                Argument::Number(Literal::$make(Scalar::$abstract, self.into()))
+            })?
         })*
     };
 }
 
 operands! {
     ids: Value, Inst, Const, GlobalId;
-    numbers: Literal, bool, i8, u8, i16, u16, i32, u32, i64, u64, half::f16, f32, f64
+    numbers: Literal, bool, i8, u8, i16, u16, u32, i64, u64, half::f16, f32,
+        i32 as AbstractInt by from_int, f64 as AbstractFloat by from_float
 }
 
 /// A copy of an instruction's operands.
@@ -169,7 +186,24 @@ impl Builder<'_> {
     /// An operand as a value.
     #[inline]
     pub fn value(&mut self, operand: impl Operand) -> Value {
-        operand.into_value(self.module)
+        operand.into_value(self)
+    }
+
+    /// Like [`Self::value`], with a name for IR text and debuggers.
+    pub fn named(&mut self, name: impl Into<Name>, operand: impl Operand) -> Value {
+        let value = self.value(operand);
+        if let Some(inst) = value.as_inst() {
+            self.body.set_name(inst, name);
+        }
+        value
+    }
+
+    /// Gives `span` to all that `build` adds, so that errors and line information point there.
+    pub fn spanned<R>(&mut self, span: Span, build: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.span, span);
+        let result = build(self);
+        self.span = outer;
+        result
     }
 
     /// The constant of a scalar or vector type that has the integer `number` in every component.

@@ -52,6 +52,11 @@ impl Builder<'_> {
         self.emit(Op::Builtin(builtin), ty, arguments)
     }
 
+    /// A call of a built-in function, with its type inferred. [`Builtin::of`] takes expressions.
+    pub fn builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Value {
+        self.infer(Op::Builtin(builtin), arguments)
+    }
+
     /// The lesser of two numbers.
     pub fn min(&mut self, left: impl Operand, right: impl Operand) -> Value {
         let arguments = [self.value(left), self.value(right)];
@@ -140,7 +145,7 @@ impl Builder<'_> {
 impl Builder<'_> {
     /// A function variable that starts as `initial`.
     pub fn var(&mut self, initial: impl Operand) -> Value {
-        let initial = self.value(initial);
+        let initial = self.read(initial);
         let ty = self.local_pointer(self.ty(initial));
         self.emit(Op::Var, ty, &[initial])
     }
@@ -159,6 +164,24 @@ impl Builder<'_> {
     pub fn load(&mut self, pointer: impl Operand) -> Value {
         let pointer = self.value(pointer);
         self.infer(Op::Load, &[pointer])
+    }
+
+    /// The device address `count` elements after `address`.
+    pub fn offset(&mut self, address: impl Operand, count: impl Operand) -> Value {
+        let operands = [self.read(address), self.read(count)];
+        self.infer(Op::Offset, &operands)
+    }
+
+    /// An index into a binding array that may differ between invocations.
+    pub fn non_uniform(&mut self, index: impl Operand) -> Value {
+        let index = self.read(index);
+        self.infer(Op::NonUniform, &[index])
+    }
+
+    /// Prints through the validation layer, with `%u`, `%f` and so on in `format`.
+    pub fn printf(&mut self, format: &str, arguments: &[Value]) {
+        let format = self.module.strings.add(format.into());
+        self.emit(Op::Printf(format), Type::VOID, arguments);
     }
 
     /// Writes through a pointer.

@@ -30,8 +30,6 @@ const PLAIN_OPS: &[(&str, Op)] = &[
     ("end_interlock", Op::EndInterlock),
 ];
 
-const COMPONENTS: &str = "xyzw";
-
 /// The word that begins the instruction in IR text.
 impl Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -51,7 +49,7 @@ impl Display for Op {
             Op::Swizzle(swizzle) => {
                 f.write_str("swizzle.")?;
                 let mut components = swizzle.components().map(usize::from);
-                return components.try_for_each(|index| f.write_str(&COMPONENTS[index..=index]));
+                return components.try_for_each(|index| f.write_str(&"xyzw"[index..=index]));
             }
             Op::Spirv(number) => {
                 return match spirv::Op::from_u32(number.into()) {
@@ -83,10 +81,7 @@ pub(super) fn op_from_word(word: &str) -> Option<Op> {
             .or_else(|| BinaryOp::from_name(word).map(Op::Binary))
             .or_else(|| UnaryOp::from_name(word).map(Op::Unary))
             .or_else(|| Builtin::from_name(word).map(Op::Builtin)),
-        Some(("swizzle", letters)) if letters.len() <= 4 => {
-            let components = letters.chars().map(|letter| COMPONENTS.find(letter).map(|i| i as u8));
-            Some(Op::Swizzle(Swizzle::new(&components.collect::<Option<Vec<_>>>()?)))
-        }
+        Some(("swizzle", letters)) => Swizzle::from_letters(letters).map(Op::Swizzle),
         Some(("spirv", name)) => name.parse().ok().map(Op::Spirv).or_else(by_name),
         Some(("glsl", name)) => name.parse().ok().map(Op::Glsl).or_else(by_name),
         Some(_) => None,

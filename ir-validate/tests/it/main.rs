@@ -1,5 +1,7 @@
 //! Tests of `ir-validate` through its public interface.
 
+mod builder;
+
 use std::fmt::Write;
 use std::sync::Arc;
 

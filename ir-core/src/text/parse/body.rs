@@ -180,7 +180,7 @@ impl BodyReader<'_, '_> {
         let ty = (result.and_then(|result| result.ty))
             .or_else(|| typing::result_type(&mut self.parser.module, &self.body, op, &operands))
             .unwrap_or(Type::VOID);
-        if result.is_some() && ty == Type::VOID {
+        if result.is_some_and(|result| result.ty.is_none()) && ty == Type::VOID {
             return Err(self.parser.tokens.error(span, Kind::UnknownResultType));
         }
         self.settle_results(op, &operands);

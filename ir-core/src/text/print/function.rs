@@ -52,6 +52,11 @@ impl Printer<'_> {
     }
 }
 
+/// A name can be all that tells what an ill-typed instruction was meant to be.
+fn is_labelled(body: &Body, inst: Inst) -> bool {
+    body.ty(inst) != Type::VOID || body.name(inst).is_some()
+}
+
 /// Labels the values of a function in the order in which its text defines them.
 fn label_values(function: &Function) -> Vec<Option<Name>> {
     let body = &function.body;
@@ -73,7 +78,7 @@ fn label_values(function: &Function) -> Vec<Option<Name>> {
             Step::Enter(block) => define(body.params(block)),
             Step::Inst(inst) => match body.op(inst).control() {
                 Some(control) => define(body.results(control)),
-                None if body.ty(inst) != Type::VOID => define(&[inst.into()]),
+                None if is_labelled(body, inst) => define(&[inst.into()]),
                 None => {}
             },
             Step::Leave(_) | Step::End(_) => {}
@@ -231,8 +236,8 @@ impl FunctionPrinter<'_, '_> {
         let (start, own) = (self.here(), [inst.into()]);
         let defined = match op.control() {
             Some(control) => body.results(control),
-            None if body.ty(inst) == Type::VOID => &[],
-            None => &own[..],
+            None if is_labelled(body, inst) => &own[..],
+            None => &[],
         };
         self.list(defined.len(), |this, index| this.definition(defined[index]));
         self.put(if defined.is_empty() { "" } else { " = " });
