@@ -79,6 +79,19 @@ impl Module {
         self.types.as_pointer(global.ty).expect("a global's type is a pointer")
     }
 
+    /// Passes the type of every global, parameter, result and instruction through `map`.
+    pub fn map_types(&mut self, mut map: impl FnMut(&mut Types, Type) -> Type) {
+        let mut map = |ty: Type| if ty.is_numeric() { ty } else { map(&mut self.types, ty) };
+        for (_, global) in self.globals.iter_mut() {
+            global.ty = map(global.ty);
+        }
+        for (_, function) in self.functions.iter_mut() {
+            function.result = map(function.result);
+            function.params.iter_mut().for_each(|param| param.ty = map(param.ty));
+            function.body.map_types(&mut map);
+        }
+    }
+
     /// The functions that a pipeline can start.
     pub fn entry_points(&self) -> impl Iterator<Item = (FunctionId, &Function, &EntryPoint)> {
         self.functions

@@ -101,6 +101,8 @@ pub struct OpSet([u64; 4]);
 impl OpSet {
     /// No operation.
     pub const EMPTY: Self = Self([0; 4]);
+    /// Every operation.
+    pub const ALL: Self = Self([u64::MAX; 4]);
     /// Every binary operator.
     pub const ALL_BINARY: Self = Self::binary(BinaryOp::ALL);
     /// Every builtin.

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+pub mod limits;
 mod options;
 mod pass;
 pub mod passes;
@@ -15,3 +16,4 @@ pub use self::error::RaiseError;
 pub use self::options::*;
 pub use self::pass::Pass;
 pub use self::pipeline::{PIPELINE, raise, run_passes};
+pub use self::support::buffer_layout::LayoutCheck;

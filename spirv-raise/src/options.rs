@@ -122,6 +122,15 @@ pub struct Bindings {
     pub color_inputs: Vec<ColorInput>,
 }
 
+impl Bindings {
+    /// Whether the resources at two bindings of the module are a texture and its static sampler.
+    pub fn may_share(&self, a: BindingPoint, b: BindingPoint) -> bool {
+        self.static_samplers
+            .iter()
+            .any(|pair| [(a, b), (b, a)].contains(&(pair.texture, pair.sampler)))
+    }
+}
+
 /// Moves one resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Remap {

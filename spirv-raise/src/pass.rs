@@ -27,7 +27,8 @@ impl Pass {
     pub const CORE: Capabilities = Capabilities::ALLOW_OVERRIDES
         .union(Capabilities::ALLOW_DUPLICATE_BINDINGS)
         .union(Capabilities::ALLOW_WORKGROUP_INITIALIZERS)
-        .union(Capabilities::ALLOW_IO_VARIABLES);
+        .union(Capabilities::ALLOW_IO_VARIABLES)
+        .union(Capabilities::ALLOW_SPIRV_INSTRUCTIONS);
 
     /// A pass that always runs, accepts [`Self::CORE`], and adds and removes nothing.
     pub const fn new(

@@ -7,15 +7,25 @@ use crate::{Options, Pass, RaiseError};
 
 /// Every pass, in the order in which [`raise`] runs those that are enabled.
 pub const PIPELINE: &[Pass] = &[
-    // What the pipeline asks for: entry point, overrides, bindings.
-
+    // What the pipeline asks for: entry point, overrides, bindings. Overrides come after the entry
+    // point, since only those that it uses need values.
+    select_entry_point::PASS,
+    overrides::substitute::PASS,
+    overrides::specialize::PASS,
+    drop_mentions::PASS,
+    remap_bindings::PASS,
     // Resources that expand. They come after remapping, since their options name final bindings.
     external_textures::PASS,
     bgra_storage::PASS,
     depth_clamping::PASS,
     // Optimisation comes before the safety passes, which need values to reason about ranges.
-
-    // Safety. A write is masked for `discard` before other passes split it into several.
+    // Merging returns adds variables for it to promote.
+    merge_returns::PASS,
+    promote_locals::PASS,
+    simplify::PASS,
+    // Safety. What later passes add is safe as it is built. A write is masked for `discard` before
+    // other passes split it into several.
+    safety::PASS,
     demote_to_helper::PASS,
     texture_clamping::PASS,
     subgroup_lanes::PASS,
@@ -25,11 +35,26 @@ pub const PIPELINE: &[Pass] = &[
     float_sign::PASS,
     builtin_polyfills::PASS,
     // Memory: every pointer is traced to its variable, and buffers get their final types.
-
+    // Decomposing needs that done, and zeroing needs the types that it gives untyped buffers.
+    preserve_padding::PASS,
+    direct_variable_access::PASS,
+    matrices_by_pointer::PASS,
+    decompose_buffers::PASS,
+    zero_workgroup::PASS,
     // The interface. Workgroup zeroing may have added a parameter by now.
     shader_io::PASS,
     // Control flow.
-
+    switch_as_if::PASS,
+    complete_continuing::PASS,
+    // Accesses and blocks. The three after the first rely on each access starting at its variable,
+    // and copies between layouts index values dynamically.
+    combine_access::PASS,
+    wrap_buffers::PASS,
+    lower_array_length::PASS,
+    explicit_layout::PASS,
+    spill_indexed_values::PASS,
+    // The last moment at which it is known which instructions have effects.
+    dead_code::PASS,
     // Lowering. Any pass above may use builtins, mixed operands and matrix arithmetic.
     // Each of these may also use what those after it lower.
     memory_model::PASS,

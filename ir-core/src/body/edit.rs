@@ -249,6 +249,16 @@ impl Body {
         value
     }
 
+    /// Updates the uses of replaced instructions among the operands of `inst`.
+    #[inline]
+    pub fn resolve_operands(&mut self, inst: Inst) {
+        if self.has_aliases {
+            for index in self.insts[inst].operands.range() {
+                self.pool[index] = self.resolve(self.pool[index]);
+            }
+        }
+    }
+
     /// Where the pool holds the replacement for `value`.
     #[inline]
     fn alias_slot(&self, value: Value) -> Option<usize> {

@@ -1,7 +1,66 @@
 //! What several passes share.
 
+mod budget;
+pub(crate) mod buffer_layout;
 pub(crate) mod builtin_inputs;
 pub(crate) mod dialect;
 pub(crate) mod free_bindings;
+pub(crate) mod joins;
+mod parts;
+pub(crate) mod ranges;
 pub(crate) mod textures;
 pub(crate) mod values;
+
+use sinopia_ir_core::{Block, Body, Builder, Control, Inst, Op, Position, Type, Value};
+
+pub(crate) use self::budget::Budget;
+pub(crate) use self::parts::{compose, for_each_part, part_type};
+
+/// Some value of `ty`, for an operand that is never looked at.
+pub(crate) fn placeholder(b: &mut Builder<'_>, ty: Type) -> Value {
+    match b.module.zero(ty) {
+        Some(zero) => zero.into(),
+        None => {
+            let var = b.zeroed_var(ty);
+            b.load(var)
+        }
+    }
+}
+
+/// A [`placeholder`] for each of `values`.
+pub(crate) fn placeholders(b: &mut Builder<'_>, values: impl Fn(&Body) -> &[Value]) -> Vec<Value> {
+    let types: Vec<Type> = values(&b.body).iter().map(|&value| b.ty(value)).collect();
+    types.into_iter().map(|ty| placeholder(b, ty)).collect()
+}
+
+/// Moves the instructions from `first` to the end of its block.
+pub(crate) fn move_rest(body: &mut Body, first: Option<Inst>, to: Position) {
+    let mut next = first;
+    while let Some(inst) = next {
+        next = body.next(inst);
+        body.move_to(inst, to);
+    }
+}
+
+/// Adds a `switch` with one block, which always runs: a region that an `exit` can leave early.
+pub(crate) fn insert_region(b: &mut Builder<'_>) -> (Control, Block) {
+    let selector = b.value(0u32);
+    let control = b.body.insert_switch(b.position, selector, 1, b.span);
+    let block = b.body.blocks(control).start();
+    b.body.set_case(block, sinopia_ir_core::Case { selectors: &[], is_default: true });
+    (control, block)
+}
+
+/// The variable or parameter that a pointer is derived from by accesses.
+pub(crate) fn root_of(body: &Body, mut pointer: Value) -> Value {
+    while let Some(access) = body.defined_by(pointer, Op::Access) {
+        pointer = body.operand(access, 0);
+    }
+    body.resolve(pointer)
+}
+
+/// Empties a side table that serves one function after another, and sizes it for the next.
+pub(crate) fn reset<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
+    table.clear();
+    table.resize(length, T::default());
+}

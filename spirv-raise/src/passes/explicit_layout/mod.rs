@@ -1,0 +1,182 @@
+//! Forks each type that is in a buffer.
+//!
+//! Vulkan wants `Offset` and `ArrayStride` on the types in buffers, and forbids them elsewhere. So a
+//! buffer holds twins of the module's types, and a composite is copied from one form to the other as
+//! it is loaded or stored.
+
+mod twins;
+
+use rspirv::spirv;
+use rustc_hash::FxHashMap;
+use sinopia_ir_core::{Builder, Inst, Module, Op, OpKind, OpSet, Type, TypeFlags, Value};
+use sinopia_ir_validate::Capabilities;
+
+use self::twins::{Form, Twins};
+use crate::support::values::part;
+use crate::support::{Budget, compose, for_each_part, part_type};
+use crate::{Options, Pass, RaiseError};
+
+/// Gives buffers types with an explicit layout, and marks the outermost struct of each as a block.
+pub const PASS: Pass = Pass::new("explicit_layout", run)
+    .adding(Capabilities::ALLOW_EXPLICIT_LAYOUT.union(Capabilities::ALLOW_SPIRV_INSTRUCTIONS));
+
+const MEMORY: OpSet = OpSet::of(&[OpKind::Access, OpKind::Load, OpKind::Store]);
+
+fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
+    let mut twins = Twins::default();
+    let has_addresses = module.types.any(TypeFlags::ADDRESS);
+    let buffers: smallvec::SmallVec<[_; 16]> = module
+        .globals
+        .iter()
+        .map(|(id, global)| (id, module.pointer_of(global)))
+        .filter(|(_, pointer)| pointer.space.is_host_shared())
+        .collect();
+    if has_addresses {
+        module.map_types(|types, ty| twins.of(types, ty, Form::Plain));
+    } else if buffers.is_empty() {
+        return Ok(());
+    }
+    for (id, pointer) in buffers {
+        let block = twins.of(&mut module.types, pointer.pointee, Form::Block);
+        module.globals[id].ty = module.types.repoint(pointer, block);
+    }
+
+    let mut copier = Copier {
+        has_copy_logical: options.target.spirv_version() >= (1, 4),
+        budget: Budget::default(),
+    };
+    module.edit_each(MEMORY, |b| {
+        b.rewrite(const { OpSet::of(&[OpKind::Access]) }, retype_access);
+        copier.rewrite_loads(b);
+        b.rewrite(const { OpSet::of(&[OpKind::Store]) }, |b, store| {
+            let [pointer, value] = b.args(store);
+            if !b.ty(value).is_numeric() && b.pointee(pointer) != b.ty(value) {
+                copier.store(b, pointer, value);
+                b.body.remove(store);
+            }
+        });
+    });
+    copier.budget.finish("copying values to and from buffers")
+}
+
+/// Accesses are combined, so the base of each has its final type already.
+fn retype_access(b: &mut Builder<'_>, access: Inst) {
+    let Some(pointer) = b.module.types.as_pointer(b.body.ty(access)) else { return };
+    let operands = b.body.operands(access);
+    if pointer.space.is_host_shared()
+        && !pointer.pointee.is_numeric()
+        && b.module.types.as_pointer(b.ty(operands[0])).is_some()
+    {
+        let part =
+            operands[1..].iter().fold(b.pointee(operands[0]), |ty, &index| part_type(b, ty, index));
+        let ty = b.module.types.repoint(pointer, part);
+        b.body.set_type(access, ty);
+    }
+}
+
+/// A composite that is loaded from a buffer as it lies there.
+struct Loaded {
+    plain: Type,
+    copy: Option<Value>,
+}
+
+struct Copier {
+    has_copy_logical: bool,
+    budget: Budget,
+}
+
+impl Copier {
+    /// Without `OpCopyLogical` an array is copied in a loop, which has to index it where it lies:
+    /// no variable may have its twin's type.
+    fn is_copied_in_place(&self, b: &Builder<'_>, ty: Type) -> bool {
+        !self.has_copy_logical && b.module.types.flags(ty).contains(TypeFlags::ARRAY)
+    }
+
+    fn rewrite_loads(&mut self, b: &mut Builder<'_>) {
+        let mut loads = FxHashMap::default();
+        b.rewrite(const { OpSet::of(&[OpKind::Load]) }, |b, load| {
+            let (plain, pointer) = (b.body.ty(load), b.body.operand(load, 0));
+            if plain.is_numeric() || b.pointee(pointer) == plain {
+            } else if self.is_copied_in_place(b, plain) {
+                let value = self.load(b, pointer, plain);
+                b.replace(load, value);
+            } else {
+                loads.insert(load, Loaded { plain, copy: None });
+                b.body.set_type(load, b.pointee(pointer));
+            }
+        });
+        if !loads.is_empty() {
+            self.copy_for_users(b, loads);
+        }
+    }
+
+    /// Gives the users of each load the form that they need. Most take out a number, or store the
+    /// whole in a buffer again, and need no copy.
+    fn copy_for_users(&mut self, b: &mut Builder<'_>, mut loads: FxHashMap<Inst, Loaded>) {
+        for user in b.body.unordered().collect::<Vec<Inst>>() {
+            for at in 0..b.body.operands(user).len() {
+                let operands = b.body.operands(user);
+                let Some((load, loaded)) =
+                    operands[at].as_inst().and_then(|load| Some((load, loads.get_mut(&load)?)))
+                else {
+                    continue;
+                };
+                let needs_copy = match b.body.op(user) {
+                    Op::Access => {
+                        !b.body.ty(user).is_numeric()
+                            || operands[1..].iter().any(|&index| b.module.as_index(index).is_none())
+                    }
+                    Op::Store => b.pointee(operands[0]) == loaded.plain,
+                    _ => true,
+                };
+                if needs_copy {
+                    let copy = *loaded
+                        .copy
+                        .get_or_insert_with(|| self.copy(b.after(load), load.into(), loaded.plain));
+                    b.body.operands_mut(user)[at] = copy;
+                }
+            }
+        }
+    }
+
+    fn load(&mut self, b: &mut Builder<'_>, pointer: Value, plain: Type) -> Value {
+        if !self.is_copied_in_place(b, plain) || !self.has_room(b, plain) {
+            let value = b.load(pointer);
+            return self.copy(b, value, plain);
+        }
+        compose(b, plain, &mut |b, index| {
+            let part = b.index(pointer, index);
+            self.load(b, part, part_type(b, plain, index))
+        })
+    }
+
+    fn store(&mut self, b: &mut Builder<'_>, pointer: Value, value: Value) {
+        let ty = b.ty(value);
+        if !self.is_copied_in_place(b, ty) || !self.has_room(b, ty) {
+            let copy = self.copy(b, value, b.pointee(pointer));
+            return b.store(pointer, copy);
+        }
+        for_each_part(b, ty, &mut |b, index| {
+            let (pointer, value) = (b.index(pointer, index), b.index(value, index));
+            self.store(b, pointer, value);
+        });
+    }
+
+    /// `value` as its twin `ty`.
+    fn copy(&mut self, b: &mut Builder<'_>, value: Value, ty: Type) -> Value {
+        if b.ty(value) == ty || !self.has_room(b, ty) {
+            return value;
+        }
+        if self.has_copy_logical {
+            return b.emit(Op::Spirv(spirv::Op::CopyLogical as u16), ty, &[value]);
+        }
+        compose(b, ty, &mut |b, index| {
+            let part = part(b, value, b.module.as_index(index).unwrap_or(0));
+            self.copy(b, part, part_type(b, ty, index))
+        })
+    }
+
+    fn has_room(&mut self, b: &Builder<'_>, ty: Type) -> bool {
+        self.budget.spend_on_parts(&b.module.types, ty)
+    }
+}

@@ -1,0 +1,302 @@
+//! Keeps overrides as specialization constants.
+//!
+//! SPIR-V's constant operations are few, and none is for floats. So a deferred constant that a
+//! function uses becomes ordinary instructions, which the driver folds once it has the values. Only
+//! lengths and workgroup sizes, which must be constants, are written as constant operations.
+
+use rspirv::spirv;
+use rustc_hash::{FxHashMap, FxHashSet};
+use sinopia_ir_core::{
+    BinaryOp, Body, Builder, Builtin, Const, ConstKind, Constants, Inst, Length, Literal, Module,
+    Op, Operands, Override, OverrideId, Reach, Span, Type, UnaryOp, Value, eval,
+};
+use sinopia_ir_validate::Capabilities;
+
+use super::{given, map_lengths};
+use crate::{Options, Pass, RaiseError};
+
+/// Makes a specialization constant of each override that the options give no value.
+///
+/// One without an `@id` gets the lowest that is free. One whose default depends on other overrides
+/// gets a `bool` companion, named with [`GIVEN_SUFFIX`]: its own value counts only where that is set.
+pub const PASS: Pass = Pass::new("specialize_overrides", run)
+    .adding(Capabilities::ALLOW_SPIRV_INSTRUCTIONS)
+    .when(|options| options.specialization_constants);
+
+/// What follows an override's name in the name of its companion.
+pub const GIVEN_SUFFIX: &str = ".given";
+
+fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
+    let meanings = redefine(module, &given::values(module, options)?)?;
+    assign_ids(module)?;
+    let meaning = |constant: Const| meanings.get(&constant).copied().unwrap_or(constant);
+
+    let mut sizes = FxHashMap::default();
+    let mut size = |module: &mut Module, count: Const, span: Span| {
+        let unsigned = operation(module, Op::Convert, Type::U32, &[meaning(count)], span)?;
+        as_constant_operations(&mut module.constants, unsigned, &mut sizes)
+    };
+    map_lengths(module, |module, count, span| {
+        let count = size(module, count, span)?;
+        Ok(module.constants.as_index(count).map_or(Length::Deferred(count), Length::Fixed))
+    })?;
+
+    let initializers: Vec<_> = module
+        .globals
+        .iter()
+        .filter_map(|(id, global)| {
+            Some((id, global.initializer.filter(|&c| module.constants.is_deferred(c))?))
+        })
+        .collect();
+    for &(global, _) in &initializers {
+        module.globals[global].initializer = None;
+    }
+    for index in 0..module.functions.bound() {
+        let Some(id) = module.functions.id_at(index) else { continue };
+        if let Some(mut entry) = module.functions[id].entry_point {
+            for extent in entry.workgroup_size.iter_mut().flatten().chain(&mut entry.subgroup_size)
+            {
+                *extent = size(module, *extent, module.functions[id].span)?;
+            }
+            module.functions[id].entry_point = Some(entry);
+            let reach = Reach::new(module, [id]);
+            module.edit(id, |b| {
+                b.position = b.body.start_of(Body::ENTRY);
+                initializers
+                    .iter()
+                    .filter(|(global, _)| reach.has_global(*global))
+                    .for_each(|&(global, value)| b.store(global, value));
+            });
+        }
+        module.edit(id, |b| as_instructions(b, meaning));
+    }
+    Ok(())
+}
+
+/// What each deferred constant comes to once the given values are in, and no default is deferred.
+fn redefine(
+    module: &mut Module,
+    given: &FxHashMap<OverrideId, Literal>,
+) -> Result<FxHashMap<Const, Const>, RaiseError> {
+    let deferred: Vec<Const> = module
+        .constants
+        .iter()
+        .filter(|&constant| module.constants.is_deferred(constant))
+        .collect();
+    let mut meanings = FxHashMap::default();
+    // A default is made before the constant for its override, so one pass in order sees it first.
+    for constant in deferred {
+        let ty = module.constants.ty(constant);
+        let meaning_of = |constant: Const| meanings.get(&constant).copied().unwrap_or(constant);
+        let meaning = match module.constants.kind(constant) {
+            ConstKind::Expr { op, operands, span } => {
+                let operands: Vec<Const> =
+                    operands.iter().map(|&operand| meaning_of(operand)).collect();
+                operation(module, op, ty, &operands, span)?
+            }
+            ConstKind::Override(id) if let Some(&value) = given.get(&id) => {
+                module.constants.scalar(value)
+            }
+            ConstKind::Override(id) => match module.overrides[id].default.map(meaning_of) {
+                Some(default) if module.constants.is_deferred(default) => {
+                    let Override { name, span, .. } = module.overrides[id].clone();
+                    let unset = Some(module.constants.scalar(false));
+                    let flag = module.overrides.add(Override {
+                        name: format!("{name}{GIVEN_SUFFIX}").into(),
+                        ty: Type::BOOL,
+                        id: None,
+                        default: unset,
+                        span,
+                    });
+                    let flag = module.constants.of_override(Type::BOOL, flag);
+                    module.overrides[id].default = module.zero(ty);
+                    module.constants.deferred(
+                        Op::Builtin(Builtin::Select),
+                        ty,
+                        &[default, constant, flag],
+                        span,
+                    )
+                }
+                default => {
+                    module.overrides[id].default = default;
+                    constant
+                }
+            },
+            _ => constant,
+        };
+        meanings.insert(constant, meaning);
+    }
+    // Nothing refers to one whose default is still deferred.
+    module.overrides.retain(|id, declared| {
+        !given.contains_key(&id)
+            && declared.default.is_none_or(|default| !module.constants.is_deferred(default))
+    });
+    Ok(meanings)
+}
+
+/// An operation on constants, evaluated as a device would if none is deferred.
+fn operation(
+    module: &mut Module,
+    op: Op,
+    ty: Type,
+    operands: &[Const],
+    span: Span,
+) -> Result<Const, RaiseError> {
+    match *operands {
+        [same] if op == Op::Convert && module.constants.ty(same) == ty => Ok(same),
+        _ if operands.iter().any(|&operand| module.constants.is_deferred(operand)) => {
+            Ok(module.constants.deferred(op, ty, operands, span))
+        }
+        _ => eval::evaluate(
+            &module.types,
+            &mut module.constants,
+            eval::Mode::Runtime,
+            op,
+            ty,
+            operands,
+        )
+        .map_err(|error| RaiseError::Evaluation { error, span }),
+    }
+}
+
+fn assign_ids(module: &mut Module) -> Result<(), RaiseError> {
+    let taken: FxHashSet<u16> =
+        module.overrides.values().filter_map(|declared| declared.id).collect();
+    let mut free = (0..=u16::MAX).filter(|id| !taken.contains(id));
+    for (_, declared) in module.overrides.iter_mut().filter(|(_, declared)| declared.id.is_none()) {
+        let too_many = || RaiseError::BadExtent {
+            what: "the id of an override",
+            value: 65_536,
+            expected: "less",
+            span: declared.span,
+        };
+        declared.id = Some(free.next().ok_or_else(too_many)?);
+    }
+    Ok(())
+}
+
+/// The operations under `root` that `is_done` does not know, each after its operands.
+fn operations_under(
+    constants: &Constants,
+    root: Const,
+    is_done: impl Fn(Const) -> bool,
+) -> Vec<(Const, Op, Vec<Const>, Span)> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
+    while let Some(constant) = pending.pop() {
+        if let ConstKind::Expr { op, operands, span } = constants.kind(constant)
+            && !is_done(constant)
+            && seen.insert(constant)
+        {
+            pending.extend(operands);
+            found.push((constant, op, operands.to_vec(), span));
+        }
+    }
+    found.sort_by_key(|&(constant, ..)| constant);
+    found
+}
+
+/// Computes each deferred operand at the start of the function.
+fn as_instructions(b: &mut Builder<'_>, meaning: impl Fn(Const) -> Const) {
+    let mut computed = FxHashMap::<Const, Value>::default();
+    b.position = b.body.start_of(Body::ENTRY);
+    for inst in b.body.unordered().collect::<Vec<Inst>>() {
+        for at in 0..b.body.operands(inst).len() {
+            let Some(root) = b.body.operands(inst)[at].as_const().map(&meaning) else { continue };
+            for (constant, op, operands, span) in
+                operations_under(&b.module.constants, root, |done| computed.contains_key(&done))
+            {
+                let operands: Operands = operands
+                    .iter()
+                    .map(|operand| computed.get(operand).copied().unwrap_or((*operand).into()))
+                    .collect();
+                b.span = span;
+                computed.insert(constant, b.emit(op, b.module.constants.ty(constant), &operands));
+            }
+            b.body.operands_mut(inst)[at] = computed.get(&root).copied().unwrap_or(root.into());
+        }
+    }
+}
+
+/// Rewrites a deferred integer with the operations that `OpSpecConstantOp` has.
+fn as_constant_operations(
+    constants: &mut Constants,
+    root: Const,
+    done: &mut FxHashMap<Const, Const>,
+) -> Result<Const, RaiseError> {
+    for (constant, op, mut operands, span) in
+        operations_under(constants, root, |constant| done.contains_key(&constant))
+    {
+        operands
+            .iter_mut()
+            .for_each(|operand| *operand = done.get(operand).copied().unwrap_or(*operand));
+        let ty = constants.ty(constant);
+        let rewritten = ConstantOperations { constants, span }.rewrite(op, ty, &operands);
+        done.insert(
+            constant,
+            rewritten
+                .ok_or_else(|| RaiseError::NotSpecializable { operation: op.to_string(), span })?,
+        );
+    }
+    Ok(done.get(&root).copied().unwrap_or(root))
+}
+
+struct ConstantOperations<'c> {
+    constants: &'c mut Constants,
+    span: Span,
+}
+
+impl ConstantOperations<'_> {
+    fn rewrite(&mut self, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
+        let is_exact = |ty| matches!(ty, Type::BOOL | Type::I32 | Type::U32);
+        if !is_exact(ty) || !operands.iter().all(|&operand| is_exact(self.constants.ty(operand))) {
+            return None;
+        }
+        let (from, to) = (self.constants.ty(*operands.first()?).scalar()?, ty.scalar()?);
+        let zero = self.constants.scalar(Literal::from_int(from, 0));
+        Some(match (op, operands) {
+            (Op::Unary(_) | Op::Binary(_), _) => self.make(op, ty, operands),
+            (Op::Construct, &[same]) => same,
+            (Op::Convert, &[value]) if ty == Type::BOOL => {
+                self.make(Op::Binary(BinaryOp::NotEqual), ty, &[value, zero])
+            }
+            (Op::Convert, &[value]) if self.constants.ty(value) == Type::BOOL => {
+                let [no, yes] =
+                    [0, 1].map(|number| self.constants.scalar(Literal::from_int(to, number)));
+                self.select(no, yes, value)
+            }
+            // Addition may change the signedness, and there is no constant bitcast for shaders.
+            (Op::Convert | Op::Bitcast, &[value]) => {
+                self.make(Op::Spirv(spirv::Op::IAdd as u16), ty, &[value, zero])
+            }
+            (Op::Builtin(Builtin::Select), &[no, yes, condition]) => {
+                self.select(no, yes, condition)
+            }
+            (Op::Builtin(Builtin::Min), &[x, y]) => self.pick(BinaryOp::Less, x, y),
+            (Op::Builtin(Builtin::Max), &[x, y]) => self.pick(BinaryOp::Greater, x, y),
+            (Op::Builtin(Builtin::Clamp), &[x, low, high]) => {
+                let raised = self.pick(BinaryOp::Greater, x, low);
+                self.pick(BinaryOp::Less, raised, high)
+            }
+            (Op::Builtin(Builtin::Abs), &[x]) if ty == Type::I32 => {
+                let negated = self.make(Op::Unary(UnaryOp::Negate), ty, &[x]);
+                self.pick(BinaryOp::Greater, x, negated)
+            }
+            (Op::Builtin(Builtin::Abs), &[x]) => x,
+            _ => return None,
+        })
+    }
+
+    fn make(&mut self, op: Op, ty: Type, operands: &[Const]) -> Const {
+        self.constants.deferred(op, ty, operands, self.span)
+    }
+
+    fn select(&mut self, no: Const, yes: Const, condition: Const) -> Const {
+        self.make(Op::Spirv(spirv::Op::Select as u16), self.constants.ty(no), &[condition, yes, no])
+    }
+
+    /// `x` if `x comparison y`, or else `y`.
+    fn pick(&mut self, comparison: BinaryOp, x: Const, y: Const) -> Const {
+        let holds = self.make(Op::Binary(comparison), Type::BOOL, &[x, y]);
+        self.select(y, x, holds)
+    }
+}

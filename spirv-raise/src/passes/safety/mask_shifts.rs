@@ -1,0 +1,34 @@
+//! Shifts as WGSL defines them.
+
+use sinopia_ir_core::{BinaryOp, Builder, Inst, OpSet};
+
+use super::Guard;
+use crate::support::ranges::{Range, Ranges};
+use crate::{Options, Pass, Safety};
+
+/// Takes each shift count modulo the width of the shifted type.
+pub const PASS: Pass =
+    Pass::new("mask_shifts", |module, options| super::run(module, options, &[&GUARD]));
+
+pub(super) const GUARD: Guard = Guard {
+    switch: Safety::SHIFT_MASKING,
+    ops: OpSet::binary(&[BinaryOp::ShiftLeft, BinaryOp::ShiftRight]),
+    may_need,
+    apply,
+};
+
+fn highest_count(b: &Builder<'_>, shift: Inst) -> u32 {
+    b.body.ty(shift).scalar().map_or(0, |scalar| scalar.bits() - 1)
+}
+
+fn may_need(b: &Builder<'_>, shift: Inst) -> bool {
+    b.module.as_index(b.body.operand(shift, 1)).is_none_or(|count| count > highest_count(b, shift))
+}
+
+fn apply(b: &mut Builder<'_>, shift: Inst, ranges: &Ranges, _: &Options) {
+    let (count, highest) = (b.body.operand(shift, 1), highest_count(b, shift).into());
+    if !ranges.of(b, count).is_some_and(|range| range.within(Range::new(0, highest))) {
+        let mask = b.int(b.ty(count), highest);
+        b.body.operands_mut(shift)[1] = b.and(count, mask);
+    }
+}

@@ -1,0 +1,54 @@
+//! Taking composites apart, and putting them together, in code that is linear in their types.
+
+use sinopia_ir_core::{Builder, Length, Type, Value};
+
+/// The longest array that is handled element by element, and not in a loop.
+const MAX_UNROLLED: u32 = 4;
+
+/// Builds `each` for every index into a composite of a fixed size, in a loop if there are many.
+pub(crate) fn for_each_part(
+    b: &mut Builder<'_>,
+    ty: Type,
+    each: &mut dyn FnMut(&mut Builder<'_>, Value),
+) {
+    let count = b.module.types.length(ty).and_then(Length::fixed).unwrap_or(0);
+    if needs_loop(b, ty) {
+        return b.for_range(0u32, count, 1u32, each);
+    }
+    for index in 0..count {
+        let index = b.value(index);
+        each(b, index);
+    }
+}
+
+/// Builds a composite of a fixed size from what `part` gives for each index.
+pub(crate) fn compose(
+    b: &mut Builder<'_>,
+    ty: Type,
+    part: &mut dyn FnMut(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    if needs_loop(b, ty) {
+        let whole = b.zeroed_var(ty);
+        for_each_part(b, ty, &mut |b, index| {
+            let (value, place) = (part(b, index), b.index(whole, index));
+            b.store(place, value);
+        });
+        return b.load(whole);
+    }
+    let mut parts = Vec::new();
+    for_each_part(b, ty, &mut |b, index| parts.push(part(b, index)));
+    b.construct(ty, &parts)
+}
+
+/// Unrolling only arrays of numbers keeps nested arrays from multiplying the code.
+fn needs_loop(b: &Builder<'_>, ty: Type) -> bool {
+    b.module.types.as_array(ty).is_some_and(|array| {
+        !array.element.is_numeric() || array.length.fixed() > Some(MAX_UNROLLED)
+    })
+}
+
+/// The type of part `index` of a `ty`.
+#[inline]
+pub(crate) fn part_type(b: &Builder<'_>, ty: Type, index: Value) -> Type {
+    b.module.types.element(ty, b.module.as_index(index).unwrap_or(0)).unwrap_or(ty)
+}

@@ -1,0 +1,239 @@
+//! Range analysis: what is known about integers at each point of a function.
+//!
+//! One forward walk gives each integer an interval. Branches narrow the intervals for the code that
+//! they guard, and loop counters are recognised by their shape, so nothing is visited twice.
+
+mod condition;
+mod counter;
+mod range;
+
+use sinopia_ir_core::{
+    Block, Body, Builder, Builtin, BuiltinValue, ConstKind, Control, Inst, LocalIndex, Op, Scalar,
+    Step, Value, ValueKind, Walk,
+};
+
+use self::condition::{Relation, relations, truth_after};
+pub(crate) use self::range::Range;
+
+#[derive(Clone, Copy, Default)]
+struct Fact {
+    /// Without one, the value may be anything that its type holds.
+    range: Option<Range>,
+    /// An `arrayLength` that the value is less than.
+    below: Option<Inst>,
+}
+
+/// What is known at the current point of a walk. The buffers serve every function in turn.
+#[derive(Default)]
+pub(crate) struct Ranges {
+    facts: Vec<Fact>,
+    /// The facts to put back as blocks end, and where each open block's begin.
+    undo: Vec<(Inst, Fact)>,
+    marks: Vec<usize>,
+    is_finite_loop: bool,
+}
+
+impl Ranges {
+    /// Calls `visit` on each instruction, with what is known just before it. To keep what is known
+    /// about an instruction's result, `visit` changes it in place and does not replace it.
+    pub fn walk(
+        &mut self,
+        b: &mut Builder<'_>,
+        mut visit: impl FnMut(&mut Builder<'_>, Inst, &Self),
+    ) {
+        self.facts.clear();
+        self.facts.resize(b.body.inst_bound(), Fact::default());
+        let mut walk = Walk::new(Body::ENTRY);
+        while let Some(step) = walk.next(&b.body) {
+            match step {
+                Step::Enter(block) => self.enter(b, block),
+                Step::Leave(_) => {
+                    let mark = self.marks.pop().unwrap_or(0);
+                    for (inst, fact) in self.undo.drain(mark..).rev() {
+                        self.facts[inst.index()] = fact;
+                    }
+                }
+                Step::End(control) => {
+                    let inst = b.body.control_inst(control);
+                    if let Op::If(_) = b.body.op(inst)
+                        && let Some(truth) = truth_after(&b.body, control)
+                    {
+                        self.assume(b, &relations(&b.body, b.body.operand(inst, 0), truth));
+                    }
+                }
+                Step::Inst(inst) => {
+                    if let Op::Loop(control) = b.body.op(inst) {
+                        self.find_counters(b, control);
+                    } else if let Some(whole) = b.body.ty(inst).scalar().and_then(Range::of_type) {
+                        let range = self.result_range(b, inst).filter(|range| range.within(whole));
+                        self.set_range(inst.into(), range);
+                    }
+                    visit(b, inst, self);
+                }
+            }
+        }
+    }
+
+    /// The range of an integer, or of all components of an integer vector.
+    pub fn of(&self, b: &Builder<'_>, value: Value) -> Option<Range> {
+        let constants = &b.module.constants;
+        let whole = || Range::of_type(b.ty(value).scalar()?);
+        match value.kind() {
+            ValueKind::Inst(inst) => {
+                self.facts.get(inst.index()).and_then(|fact| fact.range).or_else(whole)
+            }
+            ValueKind::Const(constant) => match constants.kind(constant) {
+                ConstKind::Scalar(literal) => Range::of_type(literal.scalar())
+                    .map(|_| Range::exactly(literal.to_int() as i64)),
+                ConstKind::Splat(component) if b.ty(value).is_vector() => {
+                    self.of(b, component.into())
+                }
+                ConstKind::Composite(components) if b.ty(value).is_vector() => {
+                    self.hull(b, components.iter().map(|&c| c.into()))
+                }
+                _ => whole(),
+            },
+            ValueKind::Global(_) | ValueKind::Immediate(_) => None,
+        }
+    }
+
+    /// The pointer to a runtime-sized array whose length `value` is known to be less than.
+    pub fn array_above(&self, body: &Body, value: Value) -> Option<Value> {
+        let length = self.facts.get(value.as_inst()?.index())?.below?;
+        Some(body.operand(length, 0))
+    }
+
+    /// Whether the loop being visited provably ends.
+    pub fn is_finite_loop(&self) -> bool {
+        self.is_finite_loop
+    }
+
+    fn hull(&self, b: &Builder<'_>, mut values: impl Iterator<Item = Value>) -> Option<Range> {
+        let first = self.of(b, b.body.resolve(values.next()?))?;
+        values.try_fold(first, |hull, value| Some(hull.hull(self.of(b, b.body.resolve(value))?)))
+    }
+
+    fn set_range(&mut self, value: Value, range: Option<Range>) {
+        if let Some(fact) = value.as_inst().and_then(|inst| self.facts.get_mut(inst.index())) {
+            fact.range = range;
+        }
+    }
+
+    fn enter(&mut self, b: &Builder<'_>, block: Block) {
+        self.marks.push(self.undo.len());
+        let Some(control) = b.body.owner(block) else {
+            for (param, &value) in
+                b.module.functions[b.function].params.iter().zip(b.body.params(block))
+            {
+                self.set_range(
+                    value,
+                    param.io.builtin.and_then(|builtin| builtin_range(b, builtin, None)),
+                );
+            }
+            return;
+        };
+        let (inst, is_first) =
+            (b.body.control_inst(control), block == b.body.blocks(control).start());
+        match b.body.op(inst) {
+            Op::If(_) => self.assume(b, &relations(&b.body, b.body.operand(inst, 0), is_first)),
+            Op::Loop(_) if !is_first => self.assume(b, &counter::entry_relations(&b.body, control)),
+            _ => {}
+        }
+    }
+
+    fn find_counters(&mut self, b: &Builder<'_>, control: Control) {
+        let counters = counter::counters(b, self, control);
+        self.is_finite_loop = !counters.is_empty();
+        for counter in counters {
+            self.set_range(counter.param, Some(counter.range));
+        }
+    }
+
+    /// Narrows ranges until the current block ends.
+    fn assume(&mut self, b: &Builder<'_>, relations: &[Relation]) {
+        for &relation in relations {
+            let (Relation::Ordered { small: left, large: right, .. }
+            | Relation::Unequal(left, right)) = relation;
+            let Some((x, y)) = self.of(b, left).zip(self.of(b, right)) else { continue };
+            match relation {
+                Relation::Ordered { gap, .. } => {
+                    let below = b
+                        .body
+                        .defined_by(right, Op::Builtin(Builtin::ArrayLength))
+                        .filter(|_| gap == 1);
+                    self.narrow(left, Range::new(x.low, x.high.min(y.high - gap)), below);
+                    self.narrow(right, Range::new(y.low.max(x.low + gap), y.high), None);
+                }
+                Relation::Unequal(..) if y == Range::exactly(x.low) => {
+                    self.narrow(left, Range::new(x.low + 1, x.high), None)
+                }
+                Relation::Unequal(..) => {}
+            }
+        }
+    }
+
+    fn narrow(&mut self, value: Value, range: Range, below: Option<Inst>) {
+        // An empty range marks code that never runs, which may as well keep its checks.
+        if let Some(inst) = value.as_inst().filter(|_| range.low <= range.high)
+            && let Some(fact) = self.facts.get_mut(inst.index())
+        {
+            self.undo.push((inst, *fact));
+            *fact = Fact { range: Some(range), below: below.or(fact.below) };
+        }
+    }
+
+    /// The exact range of an integer result, before any wrapping.
+    fn result_range(&self, b: &Builder<'_>, inst: Inst) -> Option<Range> {
+        let (ty, operands) = (b.body.ty(inst), b.body.operands(inst));
+        let operand = |index| self.of(b, b.body.operand(inst, index));
+        let bits = ty.scalar()?.bits();
+        match b.body.op(inst) {
+            Op::Binary(op) => Range::apply(op, operand(0)?, operand(1)?, bits),
+            Op::Convert if b.ty(operands[0]).scalar() == Some(Scalar::Bool) => {
+                Some(Range::new(0, 1))
+            }
+            Op::Bitcast if b.ty(operands[0]).width() != ty.width() => None,
+            Op::Convert | Op::Bitcast | Op::Swizzle(_) | Op::NonUniform => operand(0),
+            Op::Access => input_range(b, inst).or_else(|| operand(0)),
+            Op::Construct => self.hull(b, operands.iter().copied()),
+            Op::Builtin(Builtin::Select) => Some(operand(0)?.hull(operand(1)?)),
+            Op::Builtin(Builtin::Min) => Some(operand(0)?.min(operand(1)?)),
+            Op::Builtin(Builtin::Max) => Some(operand(0)?.max(operand(1)?)),
+            Op::Builtin(Builtin::Clamp) => Some(operand(0)?.max(operand(1)?).min(operand(2)?)),
+            Op::Builtin(
+                Builtin::CountOneBits | Builtin::CountLeadingZeros | Builtin::CountTrailingZeros,
+            ) => Some(Range::new(0, bits.into())),
+            _ => None,
+        }
+    }
+}
+
+/// The range of an access into a built-in input, which may be a member of a struct parameter.
+fn input_range(b: &Builder<'_>, access: Inst) -> Option<Range> {
+    let function = &b.module.functions[b.function];
+    function.entry_point?.workgroup_size?;
+    let (&base, indices) = b.body.operands(access).split_first()?;
+    let param =
+        &function.params[b.body.params(Body::ENTRY).iter().position(|&param| param == base)?];
+    let mut indices = indices.iter().map(|&index| b.module.as_index(index));
+    let io = match b.module.types.as_struct(param.ty) {
+        Some(structure) => structure.members[indices.next()?? as usize].io,
+        None => param.io,
+    };
+    builtin_range(b, io.builtin?, indices.next().flatten())
+}
+
+/// The range of a built-in input, or of one of its components.
+fn builtin_range(b: &Builder<'_>, builtin: BuiltinValue, component: Option<u32>) -> Option<Range> {
+    let size = b.module.functions[b.function].entry_point?.workgroup_size?;
+    let [Some(x), Some(y), Some(z)] = size.map(|extent| b.module.constants.as_index(extent)) else {
+        return None;
+    };
+    let count = match (builtin, component) {
+        (BuiltinValue::LocalInvocationIndex, _) => x.checked_mul(y)?.checked_mul(z)?,
+        (BuiltinValue::LocalInvocationId, Some(axis @ 0..3)) => [x, y, z][axis as usize],
+        (BuiltinValue::LocalInvocationId, _) => x.max(y).max(z),
+        _ => return None,
+    };
+    Some(Range::new(0, i64::from(count) - 1))
+}
