@@ -1,8 +1,8 @@
 //! Tests of whole types: checking, drawing and writing them.
 #![cfg(feature = "schema")]
 
-use sinopia_layout::Scalar::{F16, F32, F64};
-use sinopia_layout::{Fault, Field, LayoutError, Rules, Schema, Type};
+use sinopia_layout::Scalar::{F16, F32};
+use sinopia_layout::{Field, LayoutError, Rules, Schema, Type};
 
 fn scene(rules: Rules) -> (Schema, Type) {
     let mut schema = Schema::new(rules);
@@ -35,21 +35,6 @@ fn violations_say_how_to_mend_the_struct() {
     let messages: Vec<_> =
         schema.check(&scene, Rules::Std140).iter().map(|v| v.to_string()).collect();
     insta::assert_snapshot!(messages.join("\n"));
-}
-
-#[test]
-fn a_relaxed_vector_must_not_straddle() {
-    let faults_at = |scalar, offset| {
-        let mut schema = Schema::new(Rules::Std430);
-        let ty =
-            schema.structure("S", [Field::new("v", schema.vector(scalar, 3)).at(offset)]).unwrap();
-        schema.check_relaxed(&ty, Rules::Std430).iter().map(|v| v.fault).collect::<Vec<_>>()
-    };
-    assert_eq!(faults_at(F32, 4), []);
-    assert_eq!(faults_at(F32, 8), [Fault::Straddle { offset: 8 }]);
-    assert_eq!(faults_at(F32, 2), [Fault::Offset { offset: 2, align: 4 }]);
-    assert_eq!(faults_at(F64, 16), []);
-    assert_eq!(faults_at(F64, 8), [Fault::Straddle { offset: 8 }]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Checks given offsets and strides against a set of rules, as Vulkan does.
+//! Checks given offsets and strides against a set of rules.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -57,29 +57,12 @@ pub enum Fault {
         /// What the rules ask for.
         align: u32,
     },
-    /// A vector that crosses a 16-byte boundary that it need not cross, in a relaxed layout.
-    #[error(
-        "is at offset {offset}, where it straddles a 16-byte boundary: \
-         put {} bytes of padding before it",
-        16 - offset % 16
-    )]
-    Straddle {
-        /// Where it is.
-        offset: u32,
-    },
 }
 
 impl Schema {
     /// Every place in `ty`, and in the structs that it holds, that breaks `rules`.
     pub fn check(&self, ty: &Type, rules: Rules) -> Vec<Violation> {
-        Checker { schema: self, rules, is_relaxed: false, extents: Vec::new() }.run(ty)
-    }
-
-    /// Like [`Self::check`], with the relaxation of Vulkan 1.1: a vector may be aligned as its
-    /// scalars are, so long as it straddles no 16-byte boundary that it could avoid.
-    pub fn check_relaxed(&self, ty: &Type, rules: Rules) -> Vec<Violation> {
-        let is_relaxed = rules != Rules::Scalar;
-        Checker { schema: self, rules, is_relaxed, extents: Vec::new() }.run(ty)
+        Checker { schema: self, rules, extents: Vec::new() }.run(ty)
     }
 }
 
@@ -93,7 +76,6 @@ struct Extent {
 struct Checker<'a> {
     schema: &'a Schema,
     rules: Rules,
-    is_relaxed: bool,
     /// That of each struct.
     extents: Vec<Extent>,
 }
@@ -148,15 +130,8 @@ impl Checker<'_> {
         whole
     }
 
-    fn bad_offset(&self, member: &Member, mut align: u32, earliest: u64) -> Option<Fault> {
+    fn bad_offset(&self, member: &Member, align: u32, earliest: u64) -> Option<Fault> {
         let offset = member.layout.offset;
-        if let (Kind::Vector { scalar, width }, true) = (&member.ty.kind, self.is_relaxed) {
-            align = scalar.bytes().into();
-            let size = align * u32::from(*width);
-            if offset.is_multiple_of(align) && offset % 16 + size.min(16) > 16 {
-                return Some(Fault::Straddle { offset });
-            }
-        }
         if !offset.is_multiple_of(align) {
             return Some(Fault::Offset { offset, align });
         }
