@@ -27,5 +27,8 @@ pub const MAX_CASE_SELECTORS: usize = 16_383;
 /// The elements of an array value made by a constructor. WGSL asks for 2,047.
 pub const MAX_CONSTRUCTOR_ELEMENTS: usize = 32_767;
 
+/// The elements of an array that is a value or lies outside a buffer.
+pub const MAX_ARRAY_VALUE_ELEMENTS: u32 = 65_535;
+
 /// The errors reported for one module, and likewise the warnings. Later ones are dropped.
 pub const MAX_DIAGNOSTICS: usize = 50;

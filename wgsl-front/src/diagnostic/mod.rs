@@ -135,6 +135,13 @@ impl Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostics(Vec<Diagnostic>);
 
+impl Diagnostics {
+    pub(crate) fn new(sink: Sink) -> Self {
+        debug_assert!(sink.has_errors(), "a step failed without saying why");
+        Self(sink.into_sorted())
+    }
+}
+
 impl std::ops::Deref for Diagnostics {
     type Target = [Diagnostic];
 

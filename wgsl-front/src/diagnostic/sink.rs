@@ -1,6 +1,6 @@
 //! Collects diagnostics while a module is processed.
 
-use super::{Diagnostic, Diagnostics, Severity};
+use super::{Diagnostic, Severity};
 use crate::Span;
 use crate::limits::MAX_DIAGNOSTICS;
 
@@ -45,9 +45,9 @@ impl Sink {
         self.errors >= MAX_DIAGNOSTICS
     }
 
-    /// The warnings if there was no error, and otherwise everything.
-    pub fn finish(mut self) -> std::result::Result<Vec<Diagnostic>, Diagnostics> {
+    /// Everything that was reported, in source order.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-        if self.has_errors() { Err(Diagnostics(self.diagnostics)) } else { Ok(self.diagnostics) }
+        self.diagnostics
     }
 }

@@ -51,6 +51,12 @@ impl<'a> Ast<'a> {
         self.symbols[symbol].text
     }
 
+    /// The steps that are evaluated after `expr`, to the end of the module.
+    pub fn exprs_after(&self, expr: ExprId) -> impl Iterator<Item = &Expr> {
+        let after = expr.into_raw().into_u32() + 1..self.exprs.len() as u32;
+        after.map(|raw| &self.exprs[id(raw)])
+    }
+
     /// The attribute called `name` in `attributes`, or the first if there are several.
     pub fn attribute(
         &self,
@@ -99,7 +105,7 @@ impl Decl {
     }
 
     /// Every expression in the declaration, a function's body included.
-    pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
+    pub fn exprs(&self) -> impl ExactSizeIterator<Item = ExprId> + use<> {
         self.exprs.clone().map(id)
     }
 }
@@ -124,6 +130,19 @@ pub(crate) enum VariableKind {
     Parameter,
 }
 
+impl VariableKind {
+    /// What a message calls this kind of declaration.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Var => "a `var`",
+            Self::Let => "a `let`",
+            Self::Const => "a `const`",
+            Self::Override => "an `override`",
+            Self::Parameter => "a parameter",
+        }
+    }
+}
+
 pub(crate) struct Struct {
     pub name: Ident,
     pub members: List<Member>,
@@ -139,8 +158,8 @@ pub(crate) struct Function {
     pub name: Ident,
     pub attributes: List<Attribute>,
     /// The parameters, then the declarations in the body, by raw index.
-    pub locals: Range<u32>,
-    pub parameter_count: u32,
+    pub(super) locals: Range<u32>,
+    pub(super) parameter_count: u32,
     pub return_attributes: List<Attribute>,
     pub return_type: Option<FullExpr>,
     pub body: Block,
@@ -149,8 +168,24 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    pub fn locals(&self) -> Locals {
+        Locals(self.locals.clone())
+    }
+
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = LocalId> + Clone + use<> {
         (self.locals.start..self.locals.start + self.parameter_count).map(id)
+    }
+}
+
+/// The locals of one function.
+#[derive(Clone, Default)]
+pub(crate) struct Locals(Range<u32>);
+
+impl Iterator for Locals {
+    type Item = LocalId;
+
+    fn next(&mut self) -> Option<LocalId> {
+        self.0.next().map(id)
     }
 }
 
@@ -287,6 +322,11 @@ pub(crate) struct FullExpr {
 impl FullExpr {
     pub(super) fn new(start: u32, root: ExprId) -> Self {
         Self { start, end: NonZeroU32::MIN.saturating_add(root.into_raw().into_u32()) }
+    }
+
+    /// The first name or literal.
+    pub fn first(self) -> ExprId {
+        id(self.start)
     }
 
     /// The outermost expression.

@@ -1,0 +1,186 @@
+//! Runs an expression's steps on a stack of operands.
+
+use sinopia_ir_core::{Const, Literal, Scalar, Type, Value};
+use smallvec::SmallVec;
+
+use super::Resolver;
+use super::operand::{Meaning, Operand, Phase, Typed};
+use super::operator::ShortCircuit;
+use crate::diagnostic::{Reported, Result};
+use crate::syntax::Number;
+use crate::syntax::ast::{Expr, ExprId, ExprKind, FullExpr, Role};
+use crate::{Features, Span};
+
+/// The state of the expression that is being resolved. Its buffers are reused.
+#[derive(Default)]
+pub(super) struct Evaluation {
+    pub stack: Vec<Operand>,
+    /// The indices of the references on the stack.
+    pub path: SmallVec<[Value; 8]>,
+    /// The `&&` and `||` operators whose right side is being resolved.
+    pub short_circuits: SmallVec<[ShortCircuit; 2]>,
+    /// The latest phase that the expression may have.
+    pub deadline: Phase,
+    /// How many template lists are around the current step.
+    pub template_depth: u16,
+}
+
+pub(super) type Arguments = SmallVec<[Typed; 4]>;
+
+impl Resolver<'_> {
+    /// Resolves an expression of any kind whose parts must all be known by `deadline`.
+    pub(super) fn evaluate(&mut self, expr: FullExpr, deadline: Phase) -> Result<Operand> {
+        self.evaluation.deadline = deadline;
+        let mut steps = expr.nodes();
+        while let Some(id) = steps.next() {
+            match self.step(id) {
+                Ok(operand) if id == expr.root() => return Ok(operand),
+                Ok(operand) => self.evaluation.stack.push(operand),
+                Err(Reported) => return Err(self.abandon(steps)),
+            }
+        }
+        unreachable!("an expression ends with its root")
+    }
+
+    /// Gives up on an expression, but still looks for unknown names in the rest of it.
+    #[cold]
+    fn abandon(&mut self, rest: impl Iterator<Item = ExprId>) -> Reported {
+        self.evaluation = Evaluation { deadline: Phase::Runtime, ..Evaluation::default() };
+        for id in rest {
+            if let Expr { kind: ExprKind::Global(symbol), span, .. } = self.ast[id] {
+                _ = self.global(symbol, span);
+            }
+        }
+        Reported
+    }
+
+    #[inline(always)]
+    fn step(&mut self, id: ExprId) -> Result<Operand> {
+        let Expr { kind, role, template_depth, span } = self.ast[id];
+        self.evaluation.template_depth = template_depth;
+        let mut operand = match kind {
+            ExprKind::Bool(value) => self.literal(value.into(), span).into(),
+            ExprKind::Number => self.number(span)?.into(),
+            ExprKind::Local(local) => self.local(local, span)?,
+            ExprKind::Global(symbol) => self.global(symbol, span)?,
+            ExprKind::Template(count) => self.with_operands(count, span, Self::template)?,
+            ExprKind::Call(count) => self.with_operands(count, span, Self::call)?,
+            ExprKind::Paren => self.pop().at(span),
+            ExprKind::Unary(op) => self.unary(op, span)?.into(),
+            ExprKind::AddressOf => self.address_of(span)?.into(),
+            ExprKind::Deref => self.deref(span)?,
+            ExprKind::Binary(op) => {
+                let (right, left) = (self.pop(), self.pop());
+                let (left, right) = (self.as_value(left)?, self.as_value(right)?);
+                self.binary(op, left, right, span)?.into()
+            }
+            ExprKind::Index => self.index(role, span)?,
+            ExprKind::Member(name) => self.member(name, span)?,
+        };
+        if role != Role::Place {
+            if let Meaning::Reference(reference) = operand.meaning {
+                operand = self.load(reference, operand.ty, span)?.into();
+            }
+            if role != Role::Value {
+                self.begin_short_circuit(id, operand)?;
+            }
+        }
+        Ok(operand)
+    }
+
+    #[inline]
+    pub(super) fn pop(&mut self) -> Operand {
+        self.evaluation.stack.pop().expect("the parser puts operands before their operator")
+    }
+
+    /// Gives `apply` a name and the `count` arguments above it, and takes them off the stack.
+    #[inline]
+    fn with_operands(
+        &mut self,
+        count: u32,
+        span: Span,
+        apply: impl FnOnce(&mut Self, Operand, &[Operand], Span) -> Result<Operand>,
+    ) -> Result<Operand> {
+        let mut stack = std::mem::take(&mut self.evaluation.stack);
+        let name = stack.len() - count as usize - 1;
+        let result = apply(self, stack[name], &stack[name + 1..], span);
+        stack.truncate(name);
+        self.evaluation.stack = stack;
+        result
+    }
+
+    #[inline]
+    pub(super) fn as_value(&mut self, operand: Operand) -> Result<Typed> {
+        let Operand { meaning, ty, span } = operand;
+        match meaning {
+            Meaning::Value(value, phase) => Ok(Typed { value, phase, ty, span }),
+            _ => Err(self.wrong_kind("a value", operand)),
+        }
+    }
+
+    /// Resolves an expression in a function to its value.
+    pub(super) fn value(&mut self, expr: FullExpr) -> Result<Typed> {
+        self.value_by(expr, Phase::Runtime)
+    }
+
+    #[inline]
+    pub(super) fn value_by(&mut self, expr: FullExpr, deadline: Phase) -> Result<Typed> {
+        let operand = self.evaluate(expr, deadline)?;
+        self.as_value(operand)
+    }
+
+    /// The value of a const-expression, which may be abstract.
+    pub(super) fn const_value(&mut self, expr: FullExpr) -> Result<Const> {
+        Ok(expect_early(self.value_by(expr, Phase::Const)?))
+    }
+
+    /// The value of a const-expression, which may be abstract, or of an override-expression.
+    pub(super) fn early_value(&mut self, expr: FullExpr) -> Result<Const> {
+        Ok(expect_early(self.value_by(expr, Phase::Override)?))
+    }
+
+    pub(super) fn literal(&mut self, literal: Literal, span: Span) -> Typed {
+        Typed::constant(self.module.constants.scalar(literal), literal.scalar().ty(), span)
+    }
+
+    fn number(&mut self, span: Span) -> Result<Typed> {
+        let literal = match Number::parse(self.ast.text(span)) {
+            Ok(Number::AbstractInt(value)) => Literal::from_int(Scalar::AbstractInt, value),
+            Ok(Number::AbstractFloat(value)) => Literal::from_float(Scalar::AbstractFloat, value),
+            Ok(Number::I32(value)) => value.into(),
+            Ok(Number::U32(value)) => value.into(),
+            Ok(Number::F32(value)) => value.into(),
+            Ok(Number::F16(value)) => {
+                self.require(Features::F16, span, "the `h` suffix")?;
+                Literal::from_float(Scalar::F16, value)
+            }
+            Err(error) => {
+                return Err(self.sink.error(span, format!("{} {error}", self.quote(span))));
+            }
+        };
+        Ok(self.literal(literal, span))
+    }
+
+    /// Resolves the condition of a statement or of an assertion.
+    pub(super) fn condition(&mut self, expr: FullExpr, deadline: Phase) -> Result<Typed> {
+        let condition = self.value_by(expr, deadline)?;
+        self.expect_bool(condition)
+    }
+
+    pub(super) fn expect_bool(&mut self, condition: Typed) -> Result<Typed> {
+        if condition.ty == Type::BOOL {
+            return Ok(condition);
+        }
+        let error = self.mismatch(condition, Type::BOOL);
+        Err(self.sink.report(match condition.ty.scalar() {
+            Some(Scalar::Bool) => error.with_help("reduce the vector with `all(..)` or `any(..)`"),
+            _ if condition.ty.is_scalar() => error.with_help("compare it with zero: `.. != 0`"),
+            _ => error,
+        }))
+    }
+}
+
+/// The constant of a value that was resolved with a deadline before run time.
+pub(super) fn expect_early(value: Typed) -> Const {
+    value.as_early().expect("every run-time name and call is checked against the deadline")
+}

@@ -1,0 +1,131 @@
+//! Resolves names, checks types, folds constants and emits IR, all in one walk over the tree.
+//!
+//! A declaration with an error becomes [`Meaning::Invalid`], and whatever uses it fails without a
+//! second error. The walk goes on with the next statement, but its IR is then thrown away.
+
+mod access;
+mod assignment;
+mod attributes;
+mod builtin_call;
+mod call;
+mod constructor;
+mod control_flow;
+mod conversion;
+mod declaration;
+mod emit;
+mod expression;
+mod function;
+mod names;
+mod operand;
+mod operator;
+mod predeclared;
+mod statement;
+mod types;
+mod unreachable;
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use sinopia_ir_core::{Module, SourceMap, Type};
+
+use self::expression::Evaluation;
+use self::function::FunctionState;
+use self::operand::{Meaning, Operand};
+use self::unreachable::DeadTail;
+use crate::analysis::{self, Filters};
+use crate::diagnostic::{Diagnostic, Reported, Result, Sink};
+use crate::syntax::ast::Ast;
+use crate::syntax::{Symbol, sort_by_use};
+use crate::{Features, Options, Span};
+
+pub(crate) fn resolve(ast: &Ast, options: &Options, sink: &mut Sink) -> Result<Module> {
+    let order = sort_by_use(ast, sink)?;
+    let filters = Filters::collect(ast, sink);
+    let mut resolver = Resolver::new(ast, options, sink);
+    for decl in order {
+        if !resolver.sink.is_full() {
+            resolver.declaration(&ast[decl]);
+        }
+    }
+    let Resolver { mut module, dead_tails, .. } = resolver;
+    if !sink.has_errors() {
+        unreachable::warn(&dead_tails, &filters, sink);
+        analysis::check(&module, ast, &filters, sink);
+    }
+    if sink.has_errors() {
+        return Err(Reported);
+    }
+    unreachable::fence_off(&mut module, &dead_tails);
+    module.source =
+        options.debug_file.as_ref().map(|file| Arc::new(SourceMap::new(file, ast.source)));
+    Ok(module)
+}
+
+struct Resolver<'a> {
+    ast: &'a Ast<'a>,
+    sink: &'a mut Sink,
+    options: &'a Options,
+    module: Module,
+    /// What each word means at module scope, filled in as declarations and uses are met.
+    globals: Vec<Operand>,
+    /// What each local of the module means, once its declaration has been reached.
+    locals: Vec<Operand>,
+    /// The members of structures that are too large to search.
+    member_indices: FxHashMap<(Type, Symbol), u32>,
+    /// The features whose absence has been reported.
+    missed_features: Features,
+    evaluation: Evaluation,
+    function: FunctionState,
+    dead_tails: Vec<DeadTail>,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(ast: &'a Ast<'a>, options: &'a Options, sink: &'a mut Sink) -> Self {
+        Self {
+            ast,
+            sink,
+            options,
+            module: Module::new(),
+            globals: vec![Operand::of(Meaning::Unresolved); ast.symbols.len()],
+            locals: vec![Operand::of(Meaning::Invalid); ast.locals.len()],
+            member_indices: FxHashMap::default(),
+            missed_features: Features::empty(),
+            evaluation: Evaluation::default(),
+            function: FunctionState::default(),
+            dead_tails: Vec::new(),
+        }
+    }
+
+    /// A type as WGSL spells it.
+    #[cold]
+    fn show(&self, ty: Type) -> String {
+        self.module.types.display(ty).to_string()
+    }
+
+    /// Checks that `what`, at `span`, may be used: that `feature` is enabled or allowed.
+    #[inline]
+    fn require(&mut self, feature: Features, span: Span, what: impl Display) -> Result {
+        if self.ast.features.contains(feature) {
+            return Ok(());
+        }
+        Err(self.missing_feature(feature, span, &what))
+    }
+
+    /// One directive mends every use, so only the first is reported.
+    #[cold]
+    fn missing_feature(&mut self, feature: Features, span: Span, what: &dyn Display) -> Reported {
+        if self.missed_features.contains(feature) {
+            return Reported;
+        }
+        self.missed_features |= feature;
+        let noun =
+            if Features::LANGUAGE.contains(feature) { "language feature" } else { "extension" };
+        let error = Diagnostic::error(span, format!("{what} needs the `{feature}` {noun}"));
+        self.sink.report(if self.options.features.contains(feature) {
+            error.with_help(format!("add `enable {feature};` at the top of the module"))
+        } else {
+            error.with_note("it is not allowed in this environment")
+        })
+    }
+}
