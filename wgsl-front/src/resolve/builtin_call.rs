@@ -5,8 +5,8 @@ use sinopia_ir_core::{Builtin, Op, Type, TypeFlags};
 use smallvec::SmallVec;
 
 use super::Resolver;
-use super::attributes::StoreUse;
 use super::expression::Arguments;
+use super::memory::StoreUse;
 use super::operand::{Meaning, Operand, Phase, Typed};
 use super::predeclared::Enumerant;
 use crate::Span;
@@ -180,7 +180,7 @@ impl Resolver<'_> {
         } else {
             let Some(buffer) = self.module.types.as_pointer(pointer.ty) else { return Ok(()) };
             let view = sinopia_ir_core::Pointer { pointee: callee.ty, ..buffer };
-            return self.check_store_type(view, StoreUse::View, callee.span);
+            return self.check_store_type(view, StoreUse::Pointer, callee.span);
         };
         let message = format!("`{builtin}` cannot view a buffer as `{}`", self.show(callee.ty));
         Err(self.sink.report(Diagnostic::error(callee.span, message).with_note(rule)))

@@ -1,10 +1,9 @@
 //! The automatic conversions of abstract values.
 
 use sinopia_ir_core::builtin::ResultStruct;
-use sinopia_ir_core::{Const, Op, Scalar, Type, TypeFlags, TypeKind};
+use sinopia_ir_core::{Op, Scalar, Type, TypeFlags, TypeKind};
 
 use super::Resolver;
-use super::expression::expect_early;
 use super::operand::{Phase, Typed};
 use crate::Span;
 use crate::diagnostic::{Diagnostic, Result};
@@ -65,13 +64,6 @@ impl Resolver<'_> {
 
     fn change_type(&mut self, value: Typed, to: Type) -> Result<Typed> {
         self.apply(Op::Convert, to, &[value], value.span)
-    }
-
-    pub(super) fn convert_const(&mut self, constant: Const, to: Type, span: Span) -> Result<Const> {
-        let constants = &self.module.constants;
-        let phase = if constants.is_deferred(constant) { Phase::Override } else { Phase::Const };
-        let value = Typed { value: constant.into(), phase, ty: constants.ty(constant), span };
-        self.convert(value, to).map(expect_early)
     }
 
     /// Gives an abstract value the type that it takes when nothing else decides.

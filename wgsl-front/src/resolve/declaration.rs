@@ -6,8 +6,8 @@ use sinopia_ir_core::{
 
 use super::Resolver;
 use super::access::SEARCHED_MEMBERS;
-use super::attributes::StoreUse;
 use super::expression::expect_early;
+use super::memory::StoreUse;
 use super::operand::{Meaning, Operand, Phase, Typed};
 use crate::Span;
 use crate::diagnostic::{Diagnostic, Reported, Result};
@@ -167,6 +167,7 @@ impl Resolver<'_> {
         if members.len() < declared.len() {
             return Err(Reported);
         }
+        self.check_struct_locations(structure, &members)?;
         match self.module.types.structure(&self.ast[structure.name.symbol], members) {
             Ok(ty) => self.index_members(ty, declared).map(|()| ty),
             Err(error @ TypeError::Member { index, .. }) => {

@@ -129,16 +129,6 @@ impl Resolver<'_> {
         self.as_value(operand)
     }
 
-    /// The value of a const-expression, which may be abstract.
-    pub(super) fn const_value(&mut self, expr: FullExpr) -> Result<Const> {
-        Ok(expect_early(self.value_by(expr, Phase::Const)?))
-    }
-
-    /// The value of a const-expression, which may be abstract, or of an override-expression.
-    pub(super) fn early_value(&mut self, expr: FullExpr) -> Result<Const> {
-        Ok(expect_early(self.value_by(expr, Phase::Override)?))
-    }
-
     pub(super) fn literal(&mut self, literal: Literal, span: Span) -> Typed {
         Typed::constant(self.module.constants.scalar(literal), literal.scalar().ty(), span)
     }

@@ -61,6 +61,9 @@ impl Resolver<'_> {
             FunctionState { body, result, locals: declared.locals(), ..Default::default() };
         for (local, param) in declared.parameters().zip(&function.params) {
             let value = self.function.body.add_param(Body::ENTRY, param.ty);
+            if let Some(inst) = value.as_inst() {
+                self.function.body.set_span(inst, self.ast[local].name.span);
+            }
             self.locals[local.index()] = Typed::runtime(value, param.ty, Span::NONE).into();
         }
         self.function_body(declared);

@@ -13,8 +13,11 @@ mod control_flow;
 mod conversion;
 mod declaration;
 mod emit;
+mod entry_point;
 mod expression;
 mod function;
+mod io;
+mod memory;
 mod names;
 mod operand;
 mod operator;
@@ -26,11 +29,12 @@ mod unreachable;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sinopia_ir_core::{Module, SourceMap, Type};
 
 use self::expression::Evaluation;
 use self::function::FunctionState;
+use self::memory::DeepRule;
 use self::operand::{Meaning, Operand};
 use self::unreachable::DeadTail;
 use crate::analysis::{self, Filters};
@@ -73,6 +77,10 @@ struct Resolver<'a> {
     locals: Vec<Operand>,
     /// The members of structures that are too large to search.
     member_indices: FxHashMap<(Type, Symbol), u32>,
+    /// The types that each rule has been checked on.
+    checked_types: FxHashSet<(DeepRule, Type)>,
+    /// Where each `@id` was given.
+    override_ids: FxHashMap<u16, Span>,
     /// The features whose absence has been reported.
     missed_features: Features,
     evaluation: Evaluation,
@@ -90,6 +98,8 @@ impl<'a> Resolver<'a> {
             globals: vec![Operand::of(Meaning::Unresolved); ast.symbols.len()],
             locals: vec![Operand::of(Meaning::Invalid); ast.locals.len()],
             member_indices: FxHashMap::default(),
+            checked_types: FxHashSet::default(),
+            override_ids: FxHashMap::default(),
             missed_features: Features::empty(),
             evaluation: Evaluation::default(),
             function: FunctionState::default(),

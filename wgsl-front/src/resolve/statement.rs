@@ -3,7 +3,7 @@
 use sinopia_ir_core::{Access, AddressSpace, LocalIndex, Op, Pointer, Type, TypeKind, Value};
 
 use super::Resolver;
-use super::attributes::StoreUse;
+use super::memory::StoreUse;
 use super::operand::{Meaning, Operand, Phase, Typed};
 use crate::diagnostic::{Diagnostic, Reported, Result};
 use crate::syntax::Behaviors;

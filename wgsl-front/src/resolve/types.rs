@@ -6,7 +6,7 @@ use sinopia_ir_core::{
 };
 
 use super::Resolver;
-use super::attributes::StoreUse;
+use super::memory::StoreUse;
 use super::operand::{Meaning, Operand, Phase};
 use super::predeclared::{Enumerant, Generator};
 use crate::diagnostic::{Diagnostic, Reported, Result, one_of};
@@ -301,7 +301,7 @@ impl Resolver<'_> {
     ) -> Result<TypeKind> {
         let (space, access) = self.space_and_access(space, access)?;
         let pointer = Pointer { space, pointee: self.as_type(pointee)?, access };
-        self.check_store_type(pointer, StoreUse::PointerType, pointee.span)?;
+        self.check_store_type(pointer, StoreUse::Pointer, pointee.span)?;
         Ok(TypeKind::Pointer(pointer))
     }
 
@@ -363,4 +363,5 @@ impl Resolver<'_> {
     }
 }
 
-const EIGHT_BITS: &str = "`i8` and `u8` are only for the components of subgroup matrices";
+pub(super) const EIGHT_BITS: &str =
+    "`i8` and `u8` are only for the components of subgroup matrices";

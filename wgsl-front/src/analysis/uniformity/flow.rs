@@ -14,6 +14,7 @@ use super::graph::{Graph, LinkKind, Meaning, Node};
 use super::requirement::Requirement;
 use super::summary::Summary;
 use super::variables::{Checkpoint, Meeting, Variable, Variables};
+use crate::analysis::pointers;
 
 /// The state of the walk. Its buffers serve one function after another.
 pub(super) struct Flow<'a> {
@@ -231,9 +232,11 @@ impl<'a> Flow<'a> {
         let (mut next, end) = (inst.index(), ends.map(LocalIndex::index).max().unwrap_or(0));
         while let Some(write) = body.find(&WRITES, next..end) {
             next = write.index() + 1;
-            let operands = body.operands(write);
-            let pointers = if body.op(write) == Op::Store { &operands[..1] } else { operands };
-            for &pointer in pointers {
+            let (operands, module) = (body.operands(write), self.pass.program.module);
+            let written = if body.op(write) == Op::Store { &operands[..1] } else { operands };
+            for &pointer in
+                written.iter().filter(|&&it| pointers::is_local(module, module.type_of(body, it)))
+            {
                 if let Some(variable) = self.variable_under(body, pointer)
                     && self.variables.get(variable) < first_node
                 {
