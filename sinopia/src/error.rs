@@ -47,7 +47,10 @@ impl Error {
     pub fn span(&self) -> Option<Span> {
         match self {
             #[cfg(feature = "wgsl")]
-            Self::Wgsl(all) => all.iter().find(|each| each.severity == crate::wgsl::Severity::Error).map(|first| first.span),
+            Self::Wgsl(all) => all
+                .iter()
+                .find(|each| each.severity == crate::wgsl::Severity::Error)
+                .map(|first| first.span),
             Self::Refused(refusal) => refusal.span(),
             Self::Raise(error) => error.span(),
             Self::Print(error) => error.span(),

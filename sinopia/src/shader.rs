@@ -58,10 +58,19 @@ impl Raised<'_> {
     pub fn print(&self) -> Result<Binary, Error> {
         let Options { target, features, debug_info, validate, .. } = *self.options;
         let maximal_reconvergence = features.contains(Features::MAXIMAL_RECONVERGENCE);
-        let binary = print::print(&self.module, &print::Options { version: target.spirv_version(), debug_info, maximal_reconvergence, validate })?;
+        let binary = print::print(
+            &self.module,
+            &print::Options {
+                version: target.spirv_version(),
+                debug_info,
+                maximal_reconvergence,
+                validate,
+            },
+        )?;
         #[cfg(feature = "val")]
         if validate {
-            crate::val::validate(&binary.words, &validator_options(self.options)).map_err(Error::InvalidOutput)?;
+            crate::val::validate(&binary.words, &validator_options(self.options))
+                .map_err(Error::InvalidOutput)?;
         }
         Ok(binary)
     }
@@ -70,9 +79,11 @@ impl Raised<'_> {
 /// The validator's options for the device that `options` describe.
 #[cfg(feature = "val")]
 fn validator_options(options: &Options) -> crate::val::Options {
-    let environment = options.target.name().parse().expect("each target is named as its environment is");
+    let environment =
+        options.target.name().parse().expect("each target is named as its environment is");
     let mut validator = crate::val::Options::new(environment);
-    validator.uniform_buffer_standard_layout = options.features.contains(Features::UNIFORM_STANDARD_LAYOUT);
+    validator.uniform_buffer_standard_layout =
+        options.features.contains(Features::UNIFORM_STANDARD_LAYOUT);
     validator.scalar_block_layout = options.features.contains(Features::SCALAR_BLOCK_LAYOUT);
     validator
 }

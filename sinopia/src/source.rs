@@ -16,14 +16,18 @@ pub struct Output {
 /// Compiles WGSL to SPIR-V, with every extension allowed. To restrict those, or to name the file
 /// in debug information, use [`Shader::from_wgsl`].
 pub fn compile_wgsl(source: &str, options: &Options) -> Result<Output, Error> {
-    let front = wgsl::Options { debug_info: options.debug_info, ..Default::default() };
+    let debug_file = options.debug_info.then(|| "shader.wgsl".to_owned());
+    let front = wgsl::Options { debug_file, ..Default::default() };
     let (shader, warnings) = Shader::from_wgsl(source, &front)?;
     Ok(Output { words: shader.raise(options)?.print()?.words, warnings })
 }
 
 impl Shader {
     /// Checks WGSL as WebGPU does when it creates a shader module. Any warnings come with it.
-    pub fn from_wgsl(source: &str, options: &wgsl::Options) -> Result<(Self, Vec<Diagnostic>), Error> {
+    pub fn from_wgsl(
+        source: &str,
+        options: &wgsl::Options,
+    ) -> Result<(Self, Vec<Diagnostic>), Error> {
         let parsed = wgsl::parse(source, options)?;
         Ok((Self { module: parsed.module }, parsed.warnings))
     }

@@ -27,13 +27,8 @@ pub enum RaiseError {
     #[error("the depth range does not fit the push constants: {0}")]
     DepthRangeLayout(TypeError),
     /// [`Options::entry_point`](crate::Options::entry_point) names no entry point.
-    #[error("there is no entry point named `{}`; {}", name.escape_debug(), choices(available))]
-    UnknownEntryPoint {
-        /// The name asked for.
-        name: String,
-        /// The entry points that there are.
-        available: Vec<Name>,
-    },
+    #[error(transparent)]
+    UnknownEntryPoint(#[from] UnknownEntryPoint),
     /// A value was given for an override that the module does not have.
     #[error("there is no override with the name or id `{}`; {}", key.escape_debug(), choices(available))]
     UnknownOverride {
@@ -118,6 +113,16 @@ pub enum RaiseError {
         /// What the pass was doing.
         work: &'static str,
     },
+}
+
+/// An entry point was asked for that the module does not have.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no entry point named `{}`; {}", name.escape_debug(), choices(available))]
+pub struct UnknownEntryPoint {
+    /// The name asked for.
+    pub name: String,
+    /// The entry points that there are.
+    pub available: Vec<Name>,
 }
 
 impl RaiseError {

@@ -12,7 +12,7 @@ pub mod passes;
 mod pipeline;
 mod support;
 
-pub use self::error::RaiseError;
+pub use self::error::{RaiseError, UnknownEntryPoint};
 pub use self::options::*;
 pub use self::pass::Pass;
 pub use self::pipeline::{PIPELINE, raise, run_passes};

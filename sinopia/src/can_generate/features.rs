@@ -5,11 +5,18 @@ use rustc_hash::FxHashMap;
 use super::Refusal;
 use crate::ShaderFeatures as F;
 use crate::ir::builtin::Uniformity;
-use crate::ir::{AddressSpace, BuiltinValue, Io, Length, Module, Op, Reach, Scalar, Span, Type, TypeKind, Types};
+use crate::ir::{
+    AddressSpace, BuiltinValue, Io, Length, Module, Op, Reach, Scalar, Span, Type, TypeKind, Types,
+};
 
 /// Refuses the first use of anything in `unsupported`.
 pub(super) fn check(module: &Module, reach: &Reach, unsupported: F) -> Result<(), Refusal> {
-    let refuse = |used: F, span: Span| (used & unsupported).iter().next().map_or(Ok(()), |feature| Err(Refusal::UnsupportedFeature { feature, span }));
+    let refuse = |used: F, span: Span| {
+        (used & unsupported)
+            .iter()
+            .next()
+            .map_or(Ok(()), |feature| Err(Refusal::UnsupportedFeature { feature, span }))
+    };
     // Each type comes after those in it.
     let mut made = FxHashMap::default();
     for ty in module.types.iter() {
@@ -22,14 +29,24 @@ pub(super) fn check(module: &Module, reach: &Reach, unsupported: F) -> Result<()
     }
     for (_, function) in module.functions.iter().filter(|&(id, _)| reach.has_function(id)) {
         if let Some(entry) = function.entry_point {
-            let members = function.params.iter().flat_map(|param| module.types.members(param.ty)).map(|member| member.io);
-            let inputs: F = function.params.iter().map(|param| param.io).chain(members).map(of_io).collect();
+            let members = function
+                .params
+                .iter()
+                .flat_map(|param| module.types.members(param.ty))
+                .map(|member| member.io);
+            let inputs: F =
+                function.params.iter().map(|param| param.io).chain(members).map(of_io).collect();
             refuse(inputs | entry.interlock.map_or(F::empty(), |_| F::INTERLOCK), function.span)?;
         }
         let body = &function.body;
         for inst in body.unordered() {
-            let operands: F = body.operands(inst).iter().map(|&operand| of_type(module.type_of(body, operand))).collect();
-            let span = Some(body.span(inst)).filter(|&span| span != Span::NONE).unwrap_or(function.span);
+            let operands: F = body
+                .operands(inst)
+                .iter()
+                .map(|&operand| of_type(module.type_of(body, operand)))
+                .collect();
+            let span =
+                Some(body.span(inst)).filter(|&span| span != Span::NONE).unwrap_or(function.span);
             refuse(operands | of_type(body.ty(inst)) | of_op(body.op(inst)), span)?;
         }
     }
@@ -50,13 +67,19 @@ fn known(ty: Type, made: &FxHashMap<Type, F>) -> F {
 fn of_type(types: &Types, ty: Type, made: &FxHashMap<Type, F>) -> F {
     let inner = |ty| known(ty, made);
     match types.kind(ty) {
-        TypeKind::Atomic(held) if held.scalar().is_some_and(Scalar::is_float) => F::FLOAT_ATOMICS | inner(held),
+        TypeKind::Atomic(held) if held.scalar().is_some_and(Scalar::is_float) => {
+            F::FLOAT_ATOMICS | inner(held)
+        }
         TypeKind::Atomic(held) if types.size(held) == 8 => F::INT64_ATOMICS | F::INT64,
         TypeKind::Array(array) => inner(array.element),
         TypeKind::Struct(id) => types[id].members.iter().map(|member| inner(member.ty)).collect(),
-        TypeKind::Pointer(pointer) if pointer.space == AddressSpace::Device => F::DEVICE_ADDRESSES | inner(pointer.pointee),
+        TypeKind::Pointer(pointer) if pointer.space == AddressSpace::Device => {
+            F::DEVICE_ADDRESSES | inner(pointer.pointee)
+        }
         TypeKind::Pointer(pointer) => inner(pointer.pointee),
-        TypeKind::BindingArray { element, length: Length::Runtime } => F::DESCRIPTOR_INDEXING | inner(element),
+        TypeKind::BindingArray { element, length: Length::Runtime } => {
+            F::DESCRIPTOR_INDEXING | inner(element)
+        }
         TypeKind::BindingArray { element, .. } => inner(element),
         TypeKind::SubgroupMatrix(matrix) => F::SUBGROUP_MATRICES | inner(matrix.scalar.ty()),
         _ => F::empty(),

@@ -8,7 +8,9 @@ use std::cell::LazyCell;
 
 pub use self::refusal::{DepthRangeFault, Refusal};
 use crate::ir::layout::Rules;
-use crate::ir::{AddressSpace, CallGraph, FunctionId, Module, Reach, Span, Stage, Type, TypeFlags};
+use crate::ir::{
+    AddressSpace, CallGraph, FunctionId, Global, Module, Reach, Span, Stage, Type, TypeFlags,
+};
 use crate::raise::LayoutCheck;
 use crate::raise::passes::select_entry_point;
 use crate::{Features, Options};
@@ -34,8 +36,14 @@ pub fn can_generate(module: &Module, options: &Options) -> Result<(), Refusal> {
         if pointer.space == AddressSpace::PixelLocal && reach.has_global(id) {
             return Err(Refusal::PixelLocal { name: global.name.clone(), span });
         }
-        if let Some(needs_scalar_layout) = layouts.fault(pointer.space, pointer.pointee).filter(|_| reach.has_global(id)) {
-            return Err(Refusal::BufferLayout { name: global.name.clone(), needs_scalar_layout, span });
+        if let Some(needs_scalar_layout) =
+            layouts.fault(pointer.space, pointer.pointee).filter(|_| reach.has_global(id))
+        {
+            return Err(Refusal::BufferLayout {
+                name: global.name.clone(),
+                needs_scalar_layout,
+                span,
+            });
         }
     }
     if module.types.any(TypeFlags::ADDRESS) {
@@ -47,34 +55,69 @@ pub fn can_generate(module: &Module, options: &Options) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn check_push_constants(module: &Module, entry_points: &[FunctionId], options: &Options) -> Result<(), Refusal> {
-    let is_immediate = |global: &&crate::ir::Global| module.pointer_of(global).space == AddressSpace::Immediate;
-    let check_depth_range = |taken| options.depth_range_offsets.map_or(Ok(()), |offsets| options::check_depth_range(offsets, taken));
+fn check_push_constants(
+    module: &Module,
+    entry_points: &[FunctionId],
+    options: &Options,
+) -> Result<(), Refusal> {
+    let is_immediate =
+        |global: &&Global| module.pointer_of(global).space == AddressSpace::Immediate;
+    let check_depth_range = |taken| {
+        options
+            .depth_range_offsets
+            .map_or(Ok(()), |offsets| options::check_depth_range(offsets, taken))
+    };
     check_depth_range(0)?;
-    if module.globals.values().filter(is_immediate).count() + usize::from(options.depth_range_offsets.is_some()) < 2 {
+    if module.globals.values().filter(is_immediate).count()
+        + usize::from(options.depth_range_offsets.is_some())
+        < 2
+    {
         return Ok(());
     }
     let graph = CallGraph::new(module);
     for &entry_point in entry_points {
-        let mut used = graph.reachable_globals([entry_point]).into_iter().map(|id| &module.globals[id]).filter(is_immediate);
+        let mut used = graph
+            .reachable_globals([entry_point])
+            .into_iter()
+            .map(|id| &module.globals[id])
+            .filter(is_immediate);
         let Some(first) = used.next() else { continue };
         if let Some(second) = used.next() {
             let entry_point = module.functions[entry_point].name.clone();
-            return Err(Refusal::SeveralPushConstants { entry_point, first: first.name.clone(), second: second.name.clone(), span: second.span });
+            return Err(Refusal::SeveralPushConstants {
+                entry_point,
+                first: first.name.clone(),
+                second: second.name.clone(),
+                span: second.span,
+            });
         }
         check_depth_range(module.types.size(module.pointer_of(first).pointee))?;
     }
     Ok(())
 }
 
-fn check_workgroup_sizes(module: &Module, entry_points: &[FunctionId], options: &Options) -> Result<(), Refusal> {
+fn check_workgroup_sizes(
+    module: &Module,
+    entry_points: &[FunctionId],
+    options: &Options,
+) -> Result<(), Refusal> {
     if !options.specialization_constants || options.target.spirv_version() >= (1, 6) {
         return Ok(());
     }
-    let kernels = entry_points.iter().map(|&id| &module.functions[id]).filter(|function| function.stage() == Some(Stage::Compute));
-    let is_specialized = |size: [_; 3]| size.iter().any(|&extent| module.constants.is_deferred(extent));
-    match kernels.clone().find(|kernel| kernel.entry_point.and_then(|entry| entry.workgroup_size).is_some_and(is_specialized)) {
-        Some(kernel) if kernels.count() > 1 => Err(Refusal::SharedWorkgroupSize { name: kernel.name.clone(), target: options.target, span: kernel.span }),
+    let kernels = entry_points
+        .iter()
+        .map(|&id| &module.functions[id])
+        .filter(|function| function.stage() == Some(Stage::Compute));
+    let is_specialized =
+        |size: [_; 3]| size.iter().any(|&extent| module.constants.is_deferred(extent));
+    match kernels.clone().find(|kernel| {
+        kernel.entry_point.and_then(|entry| entry.workgroup_size).is_some_and(is_specialized)
+    }) {
+        Some(kernel) if kernels.count() > 1 => Err(Refusal::SharedWorkgroupSize {
+            name: kernel.name.clone(),
+            target: options.target,
+            span: kernel.span,
+        }),
         _ => Ok(()),
     }
 }
@@ -98,8 +141,13 @@ struct Layouts<'m> {
 
 impl<'m> Layouts<'m> {
     fn new(module: &'m Module, options: &Options) -> Self {
-        let [standard, scalar] = [Rules::Std430, Rules::Scalar].map(|rules| LayoutCheck::new(&module.types, rules));
-        Self { standard, scalar, has_scalar_layout: options.features.contains(Features::SCALAR_BLOCK_LAYOUT) }
+        let [standard, scalar] =
+            [Rules::Std430, Rules::Scalar].map(|rules| LayoutCheck::new(&module.types, rules));
+        Self {
+            standard,
+            scalar,
+            has_scalar_layout: options.features.contains(Features::SCALAR_BLOCK_LAYOUT),
+        }
     }
 
     /// If `space` cannot hold `ty` as it is laid out: whether it could under scalar rules.

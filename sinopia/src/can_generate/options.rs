@@ -14,7 +14,10 @@ pub(super) fn check_rename(name: &str, entry_points: usize) -> Result<(), Refusa
 }
 
 /// Checks the depth range beside `taken` bytes of the shader's own push constants.
-pub(super) fn check_depth_range(DepthRangeOffsets { min, max }: DepthRangeOffsets, taken: u32) -> Result<(), Refusal> {
+pub(super) fn check_depth_range(
+    DepthRangeOffsets { min, max }: DepthRangeOffsets,
+    taken: u32,
+) -> Result<(), Refusal> {
     let size = taken.checked_next_multiple_of(4).unwrap_or(u32::MAX);
     for offset in [min, max] {
         let fault = match offset {
@@ -36,7 +39,9 @@ pub(super) fn check_bindings(bindings: &Bindings) -> Result<(), Refusal> {
         return Err(Refusal::BindingMappedTwice { from });
     }
     let moves = bindings.remap.iter().map(|remap| (remap.from, remap.to));
-    let parts = bindings.external_textures.iter().flat_map(|external| [external.plane1, external.parameters].map(|to| (external.texture, to)));
+    let parts = bindings.external_textures.iter().flat_map(|external| {
+        [external.plane1, external.parameters].map(|to| (external.texture, to))
+    });
     let mut occupants = FxHashMap::<_, Vec<_>>::default();
     for (second, slot) in moves.chain(parts) {
         let earlier = occupants.entry(slot).or_default();

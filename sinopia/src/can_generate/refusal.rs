@@ -23,7 +23,9 @@ pub enum Refusal {
         count: usize,
     },
     /// A variable is in the `pixel_local` address space.
-    #[error("`{name}` is in the `pixel_local` address space, which SPIR-V for Vulkan does not have")]
+    #[error(
+        "`{name}` is in the `pixel_local` address space, which SPIR-V for Vulkan does not have"
+    )]
     PixelLocal {
         /// The variable.
         name: Name,
@@ -31,7 +33,9 @@ pub enum Refusal {
         span: Span,
     },
     /// An entry point uses more than one `var<immediate>`.
-    #[error("`{entry_point}` uses both `{first}` and `{second}`, but can have only one block of push constants")]
+    #[error(
+        "`{entry_point}` uses both `{first}` and `{second}`, but can have only one block of push constants"
+    )]
     SeveralPushConstants {
         /// The entry point.
         entry_point: Name,
@@ -124,7 +128,9 @@ impl Refusal {
             | Self::SeveralPushConstants { span, .. }
             | Self::UnsupportedFeature { span, .. }
             | Self::BufferLayout { span, .. }
-            | Self::SharedWorkgroupSize { span, .. } => Some(span).filter(|&span| span != Span::NONE),
+            | Self::SharedWorkgroupSize { span, .. } => {
+                Some(span).filter(|&span| span != Span::NONE)
+            }
             _ => None,
         }
     }

@@ -3,7 +3,7 @@
 use sinopia_ir_core::{EntryPoint, Function, FunctionId, Module, Op, Reach, Stage, Type};
 use smallvec::SmallVec;
 
-use crate::{Options, Pass, RaiseError};
+use crate::{Options, Pass, RaiseError, UnknownEntryPoint};
 
 /// Keeps the entry points that the options choose, with the functions and globals that they use,
 /// and renames the entry point if asked to. A module with no entry point gets an empty one, since
@@ -11,7 +11,10 @@ use crate::{Options, Pass, RaiseError};
 pub const PASS: Pass = Pass::new("select_entry_point", run);
 
 /// The entry points that `options` keep.
-pub fn chosen(module: &Module, options: &Options) -> Result<SmallVec<[FunctionId; 4]>, RaiseError> {
+pub fn chosen(
+    module: &Module,
+    options: &Options,
+) -> Result<SmallVec<[FunctionId; 4]>, UnknownEntryPoint> {
     let is_chosen = |function: &Function| {
         options.entry_point.as_ref().is_none_or(|name| function.name == *name)
     };
@@ -24,7 +27,7 @@ pub fn chosen(module: &Module, options: &Options) -> Result<SmallVec<[FunctionId
         Some(name) if chosen.is_empty() => {
             let available =
                 module.entry_points().map(|(_, function, _)| function.name.clone()).collect();
-            Err(RaiseError::UnknownEntryPoint { name: name.clone(), available })
+            Err(UnknownEntryPoint { name: name.clone(), available })
         }
         _ => Ok(chosen),
     }
