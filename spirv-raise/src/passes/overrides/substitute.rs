@@ -2,7 +2,7 @@
 
 use sinopia_ir_core::eval::{self, Resolver};
 use sinopia_ir_core::{
-    Builder, Const, Inst, Length, Module, Span, Type, TypeFlags, TypeKind, Value,
+    Builder, Const, EntryPoint, Inst, Length, Module, Span, Type, TypeFlags, TypeKind, Value,
 };
 use sinopia_ir_validate::Capabilities;
 use smallvec::SmallVec;
@@ -18,6 +18,14 @@ pub const PASS: Pass = Pass::new("substitute_overrides", run)
 
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let mut resolver = Resolver::new(given::values(module, options)?);
+    for index in 0..module.functions.bound() {
+        if let Some(id) = module.functions.id_at(index)
+            && let Some(entry) = module.functions[id].entry_point
+        {
+            module.functions[id].entry_point =
+                Some(resolve_sizes(module, &mut resolver, entry, module.functions[id].span)?);
+        }
+    }
     if module.overrides.is_empty() {
         return Ok(());
     }
@@ -38,17 +46,6 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     }
     for index in 0..module.functions.bound() {
         let Some(id) = module.functions.id_at(index) else { continue };
-        let span = module.functions[id].span;
-        if let Some(mut entry) = module.functions[id].entry_point {
-            for extent in entry.workgroup_size.iter_mut().flatten() {
-                let size = positive(module, &mut resolver, *extent, "a workgroup size", span)?;
-                *extent = module.constants.scalar(size);
-            }
-            if let Some(size) = &mut entry.subgroup_size {
-                *size = subgroup_size(module, &mut resolver, *size, span)?;
-            }
-            module.functions[id].entry_point = Some(entry);
-        }
         module.edit(id, |b| {
             let insts: Vec<Inst> = b.body.unordered().collect();
             insts.into_iter().try_for_each(|inst| {
@@ -77,22 +74,38 @@ fn positive(
     })
 }
 
-fn subgroup_size(
+fn resolve_sizes(
     module: &mut Module,
     resolver: &mut Resolver,
-    constant: Const,
+    mut entry: EntryPoint,
     span: Span,
-) -> Result<Const, RaiseError> {
-    let what = "the subgroup size";
-    match positive(module, resolver, constant, what, span)? {
-        size if size.is_power_of_two() => Ok(module.constants.scalar(size)),
-        size => Err(RaiseError::BadExtent {
-            what,
-            value: size.into(),
-            expected: "a power of two",
-            span,
-        }),
+) -> Result<EntryPoint, RaiseError> {
+    let Some(extents) = &mut entry.workgroup_size else { return Ok(entry) };
+    let bad = |what, value, expected| Err(RaiseError::BadExtent { what, value, expected, span });
+    let mut size = [1; 3];
+    for (extent, value) in extents.iter_mut().zip(&mut size) {
+        *value = positive(module, resolver, *extent, "a workgroup size", span)?;
+        *extent = resolver.resolve(module, *extent)?;
     }
+    let invocations: i128 = size.into_iter().map(i128::from).product();
+    if invocations > u32::MAX.into() {
+        return bad("the number of invocations in a workgroup", invocations, "less than 2^32");
+    }
+    if let Some(subgroup) = &mut entry.subgroup_size {
+        let lanes = positive(module, resolver, *subgroup, "the subgroup size", span)?;
+        *subgroup = resolver.resolve(module, *subgroup)?;
+        if !lanes.is_power_of_two() {
+            return bad("the subgroup size", lanes.into(), "a power of two");
+        }
+        if !size[0].is_multiple_of(lanes) {
+            return bad(
+                "the width of a workgroup",
+                size[0].into(),
+                "a multiple of the subgroup size",
+            );
+        }
+    }
+    Ok(entry)
 }
 
 fn check_buffer_size(module: &Module, ty: Type, span: Span) -> Result<(), RaiseError> {
