@@ -1,0 +1,59 @@
+//! Collects decorations, and copies those of groups to their targets.
+
+use sinopia_spirv_grammar::{Decoration, Op};
+
+use crate::context::{Applied, Context, Id, Inst, WHOLE};
+use crate::fault::{Check, fault};
+use crate::{Rule, limits};
+
+pub(super) fn list<'a>(cx: &mut Context<'a>, inst: Inst<'a>) {
+    let (member, first) = match inst.op {
+        Op::Decorate | Op::DecorateId | Op::DecorateString => (WHOLE, 1),
+        Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT => {
+            (Some(inst.word(1)), 2)
+        }
+        _ => return,
+    };
+    let (kind, parameters) = (Decoration(inst.word(first)), inst.rest(first + 1));
+    cx.decorations.push(Applied {
+        target: inst.id(0),
+        member,
+        kind,
+        parameters,
+        offset: inst.offset,
+    });
+}
+
+/// Closes the annotation section, in which `groups` are the instructions that apply a group.
+pub(super) fn finish(cx: &mut Context, groups: &[Inst]) -> Check {
+    if !groups.is_empty() {
+        expand(cx, groups)?;
+    }
+    cx.index_decorations();
+    Ok(())
+}
+
+fn expand(cx: &mut Context, groups: &[Inst]) -> Check {
+    let (mut shared, own): (Vec<_>, _) =
+        cx.decorations.iter().partition(|applied| cx.op(applied.target) == Op::DecorationGroup);
+    shared.sort_by_key(|applied: &Applied| applied.target);
+    cx.decorations = own;
+    for &inst in groups {
+        let rest = &shared[shared.partition_point(|applied| applied.target < inst.id(0))..];
+        let group = &rest[..rest.partition_point(|applied| applied.target == inst.id(0))];
+        for target in inst.rest(1).chunks(if inst.op == Op::GroupMemberDecorate { 2 } else { 1 }) {
+            let (target, member) = (Id(target[0]), target.get(1).copied());
+            cx.decorations.extend(group.iter().map(|applied| Applied {
+                target,
+                member,
+                ..*applied
+            }));
+            if cx.decorations.len() > limits::GROUP_DECORATIONS {
+                let limit = limits::GROUP_DECORATIONS;
+                return Err(fault!("decoration groups expand to more than {limit} decorations")
+                    .rule(Rule::Limit));
+            }
+        }
+    }
+    Ok(())
+}
