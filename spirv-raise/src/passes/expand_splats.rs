@@ -29,10 +29,9 @@ const MIXED: OpSet = {
 fn expand(b: &mut Builder<'_>, inst: Inst, selects_by_scalar: bool) {
     let ty = b.body.ty(inst);
     match (b.body.op(inst), b.body.operands(inst)) {
-        (Op::Construct, &[only]) if b.ty(only).is_scalar() => {
+        (Op::Construct, &[only]) => {
             b.body.set_operands(inst, &[only; 4][..ty.width().into()]);
         }
-        (Op::Construct, &[only]) => b.replace(inst, only),
         (Op::Construct, _) => {}
         (Op::Builtin(Builtin::Select), _) if selects_by_scalar => {}
         (Op::Binary(BinaryOp::Multiply), &[left, _])
