@@ -20,6 +20,7 @@
 //! | compile WGSL once | [`compile_wgsl`] |
 //! | compile one module for many entry points or override values | [`Shader`] |
 //! | compile IR that you have built | [`generate`] |
+//! | learn what a pipeline must provide | [`Shader::reflect`] |
 //! | ask whether a module suits a device | [`can_generate`] |
 //!
 //! Each phase is a crate of its own, re-exported here under a short name.
@@ -28,12 +29,14 @@
 
 mod can_generate;
 mod error;
+pub mod reflect;
 mod shader;
 #[cfg(feature = "wgsl")]
 mod source;
 
 pub use sinopia_ir_core as ir;
 pub use sinopia_ir_validate as ir_validate;
+pub use sinopia_layout as layout;
 pub use sinopia_spirv_print as print;
 pub use sinopia_spirv_raise as raise;
 pub use sinopia_spirv_raise::{Features, Options, Safety, ShaderFeatures, Target, Workarounds};

@@ -44,8 +44,8 @@ impl Shader {
 /// A module in the SPIR-V dialect, and the options that it was raised with.
 #[derive(Clone, Debug)]
 pub struct Raised<'o> {
-    module: Module,
-    options: &'o Options,
+    pub(crate) module: Module,
+    pub(crate) options: &'o Options,
 }
 
 impl Raised<'_> {

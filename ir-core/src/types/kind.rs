@@ -4,7 +4,7 @@ use sinopia_layout::{Layout, MemberLayout, Placement, Rules};
 
 use super::{Image, Scalar, Texture, Type};
 use crate::keyword::keyword_enum;
-use crate::{Const, Id, Io, Name};
+use crate::{Const, Id, Io, Name, Span};
 
 /// The structure of a type, one level deep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -215,6 +215,8 @@ pub struct Struct {
     pub explicit_layout: bool,
     /// Whether it is the `Block` of a buffer. Only the SPIR-V dialect sets this.
     pub block: bool,
+    /// Where it was declared.
+    pub span: Span,
 }
 
 /// A member of a struct.

@@ -21,7 +21,7 @@ pub use self::numeric::Scalar;
 pub use self::texture::*;
 use crate::id::Packed;
 use crate::limits::MAX_TYPE_DEPTH;
-use crate::{Const, Id, Name};
+use crate::{Const, Id, Name, Span};
 
 /// A type. Equal types have equal ids.
 ///
@@ -211,7 +211,15 @@ impl Types {
                 .map_err(|error| TypeError::Member { index, error })?;
         }
         let (name, layout) = (name.into(), layouter.finish()?);
-        Ok(Struct { name, members, rules, layout, explicit_layout: false, block: false })
+        Ok(Struct {
+            name,
+            members,
+            rules,
+            layout,
+            explicit_layout: false,
+            block: false,
+            span: Span::NONE,
+        })
     }
 
     /// A new struct whose layout is already worked out.

@@ -1,7 +1,8 @@
 //! Module-scope declarations, and what local ones share with them.
 
+use sinopia_ir_core::layout::Rules;
 use sinopia_ir_core::{
-    Access, AddressSpace, Global, Member, Override, Pointer, Type, TypeError, TypeFlags,
+    Access, AddressSpace, Global, Member, Override, Pointer, Struct, Type, TypeError, TypeFlags,
 };
 
 use super::Resolver;
@@ -168,8 +169,12 @@ impl Resolver<'_> {
             return Err(Reported);
         }
         self.check_struct_locations(structure, &members)?;
-        match self.module.types.structure(&self.ast[structure.name.symbol], members) {
-            Ok(ty) => self.index_members(ty, declared).map(|()| ty),
+        match self.module.types.lay_out(Rules::Wgsl, &self.ast[structure.name.symbol], members) {
+            Ok(laid_out) => {
+                let ty =
+                    self.module.types.add_struct(Struct { span: structure.name.span, ..laid_out });
+                self.index_members(ty, declared).map(|()| ty)
+            }
             Err(error @ TypeError::Member { index, .. }) => {
                 Err(self.bad_composite(error, declared[index].name.span))
             }

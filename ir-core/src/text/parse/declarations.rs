@@ -10,7 +10,7 @@ use crate::limits::MAX_TYPE_DEPTH;
 use crate::text::words::{is_type_keyword, op_from_word};
 use crate::{
     AddressSpace, BindingPoint, Const, ConstKind, EntryPoint, Function, Global, Interlock, Member,
-    Override, Param, Stage, Struct, Type,
+    Override, Param, Span, Stage, Struct, Type,
 };
 
 impl Parser<'_> {
@@ -167,6 +167,7 @@ impl Parser<'_> {
                 layout: Layout { size, align },
                 explicit_layout,
                 block,
+                span: Span::NONE,
             },
             None => (self.module.types.lay_out(rules, name, members))
                 .map_err(|error| self.tokens.error(label.span, error.into()))?,
@@ -177,7 +178,8 @@ impl Parser<'_> {
         let may_be_built_in = self.tokens.text(label) == structure.name;
         let built_in =
             may_be_built_in.then(|| ResultStruct::recognise(types, &structure)).flatten();
-        let ty = built_in.unwrap_or_else(|| types.add_struct(structure));
+        let ty =
+            built_in.unwrap_or_else(|| types.add_struct(Struct { span: label.span, ..structure }));
         if self.module.types.depth(ty) > MAX_TYPE_DEPTH {
             return Err(self.tokens.error(label.span, Kind::TooDeep));
         }

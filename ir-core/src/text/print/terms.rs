@@ -173,7 +173,7 @@ impl<'a> Terms<'a> {
     }
 
     fn declare_struct(&mut self, structure: &'a Struct) -> Name {
-        let Struct { name, members, rules, layout, explicit_layout, block } = structure;
+        let Struct { name, members, rules, layout, explicit_layout, block, span: _ } = structure;
         let label = self.labels.types.label(name);
         let follows_rules = (self.module.types.lay_out(*rules, name.clone(), members.clone()))
             .is_ok_and(|computed| computed.layout == *layout && computed.members == *members);
