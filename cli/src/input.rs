@@ -11,6 +11,8 @@ const MAX_BYTES: u64 = 256 << 20;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
+pub const ASSEMBLY_ADVICE: &str = "this is SPIR-V assembly text, which `sinopia as` takes";
+
 /// Whether this is `-`, which stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -68,7 +70,7 @@ fn describe_text(bytes: &[u8]) -> Option<&'static str> {
     if text.is_empty() || text.contains(|c: char| c.is_control() && !c.is_whitespace()) {
         None
     } else if is_spirv_assembly(&text) {
-        Some("this is SPIR-V assembly text, which `sinopia as` takes")
+        Some(ASSEMBLY_ADVICE)
     } else {
         Some("this is text; `sinopia compile` and `sinopia check` take WGSL and IR text")
     }

@@ -1,5 +1,6 @@
 //! Tests that run the `sinopia` binary, one module for each verb or subject.
 
+mod compile;
 mod sandbox;
 
 use sandbox::Sandbox;

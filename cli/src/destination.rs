@@ -1,0 +1,87 @@
+//! Choosing where each input's output goes, before anything is written.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::input::is_standard_stream;
+use crate::report::{Format, Report};
+
+#[derive(Debug, clap::Args)]
+pub struct Destination {
+    /// Write the one input's output to this file, or to standard output for -
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+
+    /// Write each output into this folder, named after its input [default: the current folder, but
+    /// standard output for text from one input]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+}
+
+/// The output's path for each input's.
+pub type Plan<'a> = HashMap<&'a Path, PathBuf>;
+
+impl Destination {
+    /// Refuses any plan that would lose a file, and otherwise makes the folder.
+    pub fn plan<'a>(
+        &self,
+        files: &'a [PathBuf],
+        extension: &str,
+        is_text: bool,
+        format: Format,
+    ) -> Result<Plan<'a>, Report> {
+        if self.output.is_some() && files.len() > 1 {
+            return Err(Report::failed("-o takes one input; use --out-dir for several"));
+        }
+        let prints = |file: &Path| {
+            let is_alone = files.len() == 1 && self.out_dir.is_none();
+            is_alone && format == Format::Text && (is_text || is_standard_stream(file))
+        };
+        let output_of = |file: &Path| match &self.output {
+            Some(output) => output.clone(),
+            None if prints(file) => "-".into(),
+            None => self.out_dir.clone().unwrap_or_default().join(output_name(file, extension)),
+        };
+        let outputs: Vec<PathBuf> = files.iter().map(|file| output_of(file)).collect();
+        if format == Format::Json && outputs.iter().any(|output| is_standard_stream(output)) {
+            return Err(Report::failed("--format json needs standard output for itself"));
+        }
+        check_distinct(files, &outputs)?;
+        if let Some(folder) = &self.out_dir {
+            let failed =
+                |error| Report::failed(format!("cannot create {}: {error}", folder.display()));
+            fs::create_dir_all(folder).map_err(failed)?;
+        }
+        Ok(files.iter().map(PathBuf::as_path).zip(outputs).collect())
+    }
+}
+
+fn output_name(file: &Path, extension: &str) -> PathBuf {
+    let stem = file.file_stem().filter(|_| !is_standard_stream(file));
+    Path::new(stem.unwrap_or("stdin".as_ref())).with_added_extension(extension)
+}
+
+fn check_distinct(files: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Report> {
+    let mut writers = HashMap::new();
+    for (file, output) in files.iter().zip(outputs).filter(|(_, it)| !is_standard_stream(it)) {
+        if let Some(other) = writers.insert(identity(output), file) {
+            let [other, file, output] = [other, file, output].map(|path| path.display());
+            return Err(Report::failed(format!(
+                "{other} and {file} would both be written to {output}"
+            )));
+        }
+    }
+    let is_overwritten = |file: &&PathBuf| file.is_file() && writers.contains_key(&identity(file));
+    match files.iter().find(is_overwritten) {
+        Some(file) => {
+            Err(Report::failed(format!("an output would replace the input {}", file.display())))
+        }
+        None => Ok(()),
+    }
+}
+
+/// One name for all the paths that lead to a file, if it exists.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
