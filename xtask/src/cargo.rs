@@ -1,16 +1,19 @@
 //! Running cargo from a task.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
-use anyhow::Result;
-use xshell::Shell;
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
 
 use crate::repository_root;
 
 /// Set for a task that [`rerun_optimised`] started, or by hand to run a task as it was built.
 const AS_BUILT: &str = "XTASK_AS_BUILT";
+
+/// Cargo's flags for every package but the benchmarks, which would build naga.
+pub const TESTED_PACKAGES: [&str; 3] = ["--workspace", "--exclude", "sinopia-bench"];
 
 /// A shell in the repository's root.
 pub fn shell() -> Result<Shell> {
@@ -38,4 +41,16 @@ pub fn rerun_optimised(profile: &str, features: &[&str]) -> Result<()> {
         .env(AS_BUILT, "1")
         .status()?;
     process::exit(status.code().unwrap_or(1))
+}
+
+/// Builds the `sinopia` binary with this profile, and gives its path.
+pub fn build_cli(profile: &str) -> Result<PathBuf> {
+    let shell = shell()?;
+    let build = cmd!(shell, "cargo build --package sinopia-cli --profile {profile}");
+    let messages = build.arg("--message-format=json-render-diagnostics").read()?;
+    let executable = |line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        Some(PathBuf::from(message["executable"].as_str()?))
+    };
+    messages.lines().rev().find_map(executable).context("cargo built no executable")
 }

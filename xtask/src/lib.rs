@@ -5,6 +5,9 @@
 
 pub mod cargo;
 pub mod codegen;
+pub mod conformance;
+pub mod snapshots;
 pub mod test;
+pub mod testing;
 
 pub use sinopia_harness::{corpus, khronos, repository_root, tools};

@@ -7,12 +7,16 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Test(xtask::test::Args),
+    Snapshots(xtask::snapshots::Args),
+    Conformance(xtask::conformance::Args),
     Codegen(xtask::codegen::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test(args) => xtask::test::run(args),
+        Task::Snapshots(args) => xtask::snapshots::run(args),
+        Task::Conformance(args) => xtask::conformance::run(args),
         Task::Codegen(args) => xtask::codegen::run(args),
     }
 }

@@ -25,7 +25,8 @@ pub fn run(Args { filter }: Args) -> Result<()> {
     let log = folder.path().join("skipped");
     shell.write_file(&log, "")?;
 
-    let outcome = cmd!(shell, "cargo test --workspace --no-fail-fast {filter...}")
+    let packages = cargo::TESTED_PACKAGES;
+    let outcome = cmd!(shell, "cargo test {packages...} --no-fail-fast {filter...}")
         .env(skip::LOG_VARIABLE, &log)
         .run();
 

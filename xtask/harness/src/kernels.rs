@@ -32,6 +32,14 @@ pub fn source(name: &str) -> String {
     fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
+/// The text of every shader in `shaders/`, in the order of their names.
+pub fn all_sources() -> Vec<String> {
+    let entries = fs::read_dir(repository_root().join("shaders")).expect("the folder is there");
+    let mut names: Vec<_> = entries.flatten().map(|entry| entry.file_name()).collect();
+    names.sort();
+    names.iter().filter_map(|name| name.to_str()?.strip_suffix(".wgsl")).map(source).collect()
+}
+
 impl Kernel {
     /// Uploads the inputs.
     pub fn buffers(&self, device: &'static Device) -> Vec<Buffer> {
