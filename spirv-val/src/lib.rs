@@ -39,6 +39,7 @@ mod environment;
 mod error;
 mod explain;
 mod fault;
+mod flags;
 mod graph;
 mod limits;
 mod operations;
@@ -49,6 +50,7 @@ mod shape;
 
 pub use environment::{Api, Environment, UnknownEnvironment};
 pub use error::{Error, Errors, Remedy, Rule, SourceLocation};
+pub use flags::{Flag, FlagError};
 pub use limits::Limits;
 pub use options::{DescriptorLayout, Options};
 pub use sinopia_spirv_grammar::Version;
