@@ -46,6 +46,8 @@ enum Emit {
     Ir,
     /// The IR after every pass (.raised.ir)
     RaisedIr,
+    /// What a pipeline needs to know, as JSON (.json)
+    Reflection,
 }
 
 impl Emit {
@@ -55,6 +57,7 @@ impl Emit {
             Self::Asm => "spvasm",
             Self::Ir => "ir",
             Self::RaisedIr => "raised.ir",
+            Self::Reflection => "json",
         }
     }
 
@@ -68,6 +71,10 @@ impl Emit {
             }
             Self::Ir => shader.module().to_string().into(),
             Self::RaisedIr => shader.raise(options)?.module().to_string().into(),
+            Self::Reflection => {
+                let json = serde_json::to_string_pretty(&shader.reflect(options)?.1);
+                (json.expect("reflection has only strings for keys") + "\n").into()
+            }
         })
     }
 }

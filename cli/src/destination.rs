@@ -62,7 +62,8 @@ fn output_name(file: &Path, extension: &str) -> PathBuf {
     Path::new(stem.unwrap_or("stdin".as_ref())).with_added_extension(extension)
 }
 
-fn check_distinct(files: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Report> {
+/// Refuses outputs that would replace an input or one another.
+pub fn check_distinct(files: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Report> {
     let mut writers = HashMap::new();
     for (file, output) in files.iter().zip(outputs).filter(|(_, it)| !is_standard_stream(it)) {
         if let Some(other) = writers.insert(identity(output), file) {

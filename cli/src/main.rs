@@ -7,6 +7,7 @@ mod check;
 mod compile;
 mod destination;
 mod input;
+mod layout;
 mod options;
 mod output;
 mod report;
@@ -25,6 +26,7 @@ use crate::report::Status;
 enum Verb {
     Compile(Box<compile::Args>),
     Check(check::Args),
+    Layout(layout::Args),
 }
 
 fn main() -> ExitCode {
@@ -35,5 +37,6 @@ fn run(verb: Verb) -> Status {
     match verb {
         Verb::Compile(args) => compile::run(*args),
         Verb::Check(args) => check::run(args),
+        Verb::Layout(args) => layout::run(args),
     }
 }

@@ -10,7 +10,8 @@ pub enum Rules {
     Std140,
     /// GLSL's rules for storage blocks.
     Std430,
-    /// C's rules, from `VK_EXT_scalar_block_layout`: everything aligns as its scalars do.
+    /// The rules of `GL_EXT_scalar_block_layout`: everything aligns as its scalars do. Unlike in C,
+    /// a struct or an array ends with its last scalar, and what follows may lie right after it.
     Scalar,
 }
 
@@ -89,13 +90,15 @@ impl Rules {
             return Err(LayoutError::StrideTooSmall { stride, needed: element.size });
         }
         let size = stride.checked_mul(count.unwrap_or(1)).ok_or(LayoutError::Overflow)?;
-        let align = self.aggregate_align(element.align);
+        let last_padding = if self == Self::Scalar { stride - element.size } else { 0 };
+        let (size, align) =
+            (size.saturating_sub(last_padding), self.aggregate_align(element.align));
         Ok(ArrayLayout { layout: Layout { size, align }, stride })
     }
 
     /// Starts the layout of a struct.
     pub const fn structure(self) -> StructLayouter {
-        StructLayouter::new(self.aggregate_align(1))
+        StructLayouter::new(self)
     }
 
     /// The alignment of an array or a struct whose contents align to `align`.

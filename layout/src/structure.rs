@@ -1,5 +1,5 @@
 use crate::rules::round_up;
-use crate::{Layout, LayoutError};
+use crate::{Layout, LayoutError, Rules};
 
 /// What a member asks for in place of its type's defaults.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,17 +24,18 @@ pub struct MemberLayout {
     pub align: u32,
 }
 
-/// Places the members of a struct one after another. [`Rules::structure`](crate::Rules::structure)
+/// Places the members of a struct one after another. [`Rules::structure`]
 /// makes one.
 #[derive(Clone, Copy, Debug)]
 pub struct StructLayouter {
     end: u32,
     align: u32,
+    pads_end: bool,
 }
 
 impl StructLayouter {
-    pub(crate) const fn new(align: u32) -> Self {
-        Self { end: 0, align }
+    pub(crate) const fn new(rules: Rules) -> Self {
+        Self { end: 0, align: rules.aggregate_align(1), pads_end: !matches!(rules, Rules::Scalar) }
     }
 
     /// Places the next member, whose type has the layout `ty`.
@@ -54,16 +55,16 @@ impl StructLayouter {
         Ok(MemberLayout { offset, size, align })
     }
 
-    /// The layout of the whole struct, with its trailing padding.
+    /// The layout of the whole struct, with any trailing padding.
     pub fn finish(self) -> Result<Layout, LayoutError> {
-        Ok(Layout { size: round_up(self.end, self.align)?, align: self.align })
+        let padded = round_up(self.end, self.align)?;
+        Ok(Layout { size: if self.pads_end { padded } else { self.end }, align: self.align })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Rules;
 
     const WORD: Layout = Rules::Wgsl.scalar(4);
     const NONE: Placement = Placement { align: None, size: None, offset: None };

@@ -107,7 +107,10 @@ impl Printer<'_> {
                 self.mark_non_uniform(inst);
                 Some(Op::CopyObject)
             }
-            ir::Op::BeginInterlock => Some(Op::BeginInvocationInterlockEXT),
+            ir::Op::BeginInterlock => {
+                self.has_resource_barrier = true;
+                Some(Op::BeginInvocationInterlockEXT)
+            }
             ir::Op::EndInterlock => Some(Op::EndInvocationInterlockEXT),
             ir::Op::Return => Some(if operands.is_empty() { Op::Return } else { Op::ReturnValue }),
             ir::Op::Terminate => Some(if self.options.version >= (1, 6) {

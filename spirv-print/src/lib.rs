@@ -27,6 +27,7 @@ mod function;
 mod globals;
 mod images;
 mod instruction;
+mod interop;
 pub mod limits;
 mod opcodes;
 mod printer;
@@ -80,7 +81,7 @@ pub struct Binary {
 impl Binary {
     /// The module in rspirv's data representation.
     pub fn to_rspirv(&self) -> Result<rspirv::dr::Module, rspirv::binary::ParseState> {
-        rspirv::dr::load_words(&self.words)
+        interop::load(&self.words)
     }
 }
 

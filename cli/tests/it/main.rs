@@ -1,6 +1,7 @@
 //! Tests that run the `sinopia` binary, one module for each verb or subject.
 
 mod compile;
+mod layout;
 mod sandbox;
 
 use sandbox::Sandbox;

@@ -38,9 +38,15 @@ impl Schema {
         fmt::from_fn(move |f| {
             let mut namer = Namer::new(&[UNUSABLE, PRIMITIVES]);
             let names = namer.name_all(self.structs.iter().map(|structure| &structure.name));
-            let padded = namer.name("Padded");
-            let mut writer =
-                Writer { schema: self, names, aligns: Vec::new(), padded, uses_padded: false };
+            let [padded, cut_short] = ["Padded", "PaddedArray"].map(|name| namer.name(name));
+            let mut writer = Writer {
+                schema: self,
+                names,
+                aligns: Vec::new(),
+                padded,
+                cut_short,
+                uses_padded: false,
+            };
             self.structs.iter().try_for_each(|structure| writer.structure(f, structure))?;
             writer.padded(f)
         })
@@ -107,6 +113,7 @@ struct Writer<'a> {
     /// The most that Rust may align each struct that has been written to.
     aligns: Vec<u32>,
     padded: String,
+    cut_short: String,
     uses_padded: bool,
 }
 
@@ -171,6 +178,7 @@ impl Writer<'_> {
 
     fn align(&self, ty: &Type) -> u32 {
         match &ty.kind {
+            _ if is_cut_short(ty) => 1,
             Kind::Scalar { scalar } | Kind::Vector { scalar, .. } | Kind::Matrix { scalar, .. } => {
                 scalar.bytes().into()
             }
@@ -194,6 +202,12 @@ impl Writer<'_> {
                     number(*scalar),
                     stride / u32::from(scalar.bytes())
                 )
+            }
+            Kind::Array { element, count: Some(count), stride } if is_cut_short(ty) => {
+                self.uses_padded = true;
+                let (padding, element) =
+                    (stride.saturating_sub(element.layout.size), self.ty(element));
+                format!("{}<{element}, {}, {padding}>", self.cut_short, count.saturating_sub(1))
             }
             Kind::Array { element, count, stride } => {
                 format!("[{}; {}]", self.element(element, *stride), count.unwrap_or(0))
@@ -219,14 +233,23 @@ impl Writer<'_> {
         if !self.uses_padded {
             return Ok(());
         }
-        writeln!(f, "\n/// An element of an array, and the padding after it.\n#[repr(C, packed)]")?;
-        writeln!(
-            f,
-            "{ATTRIBUTES}\npub struct {}<T: ::core::marker::Copy, const PADDING: usize> {{",
-            self.padded
-        )?;
-        writeln!(f, "    pub value: T,\n    pub _pad: [u8; PADDING],\n}}")
+        let Self { padded, cut_short, .. } = self;
+        let (head, copy) = (
+            format_args!("#[repr(C, packed)]\n{ATTRIBUTES}\npub struct"),
+            "T: ::core::marker::Copy",
+        );
+        writeln!(f, "\n/// An element of an array, and the padding after it.")?;
+        writeln!(f, "{head} {padded}<{copy}, const PADDING: usize> {{")?;
+        writeln!(f, "    pub value: T,\n    pub _pad: [u8; PADDING],\n}}")?;
+        writeln!(f, "\n/// An array with padding between its elements, and none after the last.")?;
+        writeln!(f, "{head} {cut_short}<{copy}, const REST: usize, const PADDING: usize> {{")?;
+        writeln!(f, "    pub rest: [{padded}<T, {{ PADDING }}>; REST],\n    pub last: T,\n}}")
     }
+}
+
+/// Whether a type is an array that leaves out its last element's padding, as scalar rules have it.
+fn is_cut_short(ty: &Type) -> bool {
+    matches!(ty.kind, Kind::Array { count: Some(count), stride, .. } if count.checked_mul(stride) != Some(ty.layout.size))
 }
 
 /// The wider vector that a scalar or a vector becomes when it takes in its padding.

@@ -91,7 +91,8 @@ impl<'a> Describer<'a> {
         }
         let mut members = Vec::with_capacity(structure.members.len());
         for member in &structure.members {
-            members.push(self.describe(member.ty, structure.rules)?);
+            let described = self.describe(member.ty, structure.rules);
+            members.push(described.map_err(|error| at_member(error, structure, member))?);
         }
         let described = self.add(structure, members)?;
         self.structs.insert(ty, described.clone());
@@ -123,4 +124,13 @@ impl<'a> Describer<'a> {
         });
         self.schema.structure(name, fields)
     }
+}
+
+/// An array has no name, so an error in one takes that of its member.
+#[cold]
+fn at_member(mut error: SchemaError, structure: &ir::Struct, member: &ir::Member) -> SchemaError {
+    if error.path == "array" {
+        error.path = format!("{}.{}", structure.name, member.name);
+    }
+    error
 }

@@ -9,39 +9,41 @@ use crate::{Options, Pass, RaiseError};
 pub const PASS: Pass = Pass::new("wrap_buffers", run);
 
 fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
-    let mut is_wrapped = SmallVec::<[bool; 32]>::from_elem(false, module.globals.bound());
+    // For each variable that is wrapped, where among an access's operands the new index goes.
+    let mut positions = SmallVec::<[Option<u8>; 32]>::from_elem(None, module.globals.bound());
     for (id, global) in module.globals.iter_mut() {
         let types = &mut module.types;
         let Some(pointer @ Pointer { space, pointee, .. }) = types.as_pointer(global.ty) else {
             continue;
         };
-        if space.is_host_shared()
-            && !matches!(types.kind(pointee), TypeKind::Struct(_) | TypeKind::BindingArray { .. })
-        {
-            let wrapper = types.structure(global.name.clone(), vec![Member::new("inner", pointee)]);
-            let wrapper =
+        let (buffer, count) = match types.kind(pointee) {
+            TypeKind::BindingArray { element, length } => (element, Some(length)),
+            _ => (pointee, None),
+        };
+        if space.is_host_shared() && types.as_struct(buffer).is_none() {
+            let wrapper = types.structure(global.name.clone(), vec![Member::new("inner", buffer)]);
+            let element =
                 wrapper.map_err(|error| RaiseError::BadType { error, span: global.span })?;
-            global.ty = types.repoint(pointer, wrapper);
-            is_wrapped[id.index()] = true;
+            let whole = count
+                .map_or(element, |length| types.intern(TypeKind::BindingArray { element, length }));
+            global.ty = types.repoint(pointer, whole);
+            positions[id.index()] = Some(1 + u8::from(count.is_some()));
         }
     }
-    if !is_wrapped.contains(&true) {
+    if positions.iter().all(Option::is_none) {
         return Ok(());
     }
     // Pointer parameters are gone, so a buffer can only be the first operand.
     module.edit_each(OpSet::ALL, |b| {
-        let uses_wrapped = |&inst: &Inst| {
-            b.body
-                .operands(inst)
-                .first()
-                .and_then(|first| first.as_global())
-                .is_some_and(|id| is_wrapped[id.index()])
+        let wrapped_use = |inst: Inst| {
+            Some((inst, positions[b.body.operands(inst).first()?.as_global()?.index()]?))
         };
-        let users: SmallVec<[Inst; 16]> = b.body.unordered().filter(uses_wrapped).collect();
-        for inst in users {
+        let users: SmallVec<[(Inst, u8); 16]> =
+            b.body.unordered().filter_map(wrapped_use).collect();
+        for (inst, position) in users {
             let mut operands = b.operands(inst);
             if b.body.op(inst) == Op::Access {
-                operands.insert(1, b.value(0u32));
+                operands.insert(position.into(), b.value(0u32));
             } else {
                 operands[0] = b.before(inst).index(operands[0], 0u32);
             }

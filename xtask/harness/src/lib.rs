@@ -7,6 +7,7 @@ pub mod growth;
 pub mod kernels;
 pub mod khronos;
 pub mod skip;
+pub mod structs;
 pub mod tools;
 pub mod vulkan;
 
@@ -27,7 +28,17 @@ pub fn words_from_bytes(bytes: &[u8]) -> Vec<u32> {
 #[track_caller]
 pub fn assert_valid(words: &[u32], environment: &str, flags: &[&str]) {
     khronos::assert_valid(words, environment, flags);
-    if let Err(error) = rspirv::dr::load_words(words) {
+    // rspirv's parser reads `OpExecutionModeId`, but its loader has no place for one.
+    let mut loadable = words[..5].to_vec();
+    let mut rest = &words[5..];
+    while let Some(&first) = rest.first() {
+        let instruction =
+            rest.split_off(..(first >> 16).max(1) as usize).expect("a whole instruction");
+        if first as u16 != rspirv::spirv::Op::ExecutionModeId as u16 {
+            loadable.extend(instruction);
+        }
+    }
+    if let Err(error) = rspirv::dr::load_words(loadable) {
         panic!("rspirv cannot parse the module: {error}");
     }
 }
