@@ -10,8 +10,7 @@ macro_rules! snapshot {
         snapshot!($pass, sinopia_spirv_raise::Options::default(), $text)
     };
     ($pass:ident, $options:expr, $text:expr) => {{
-        let pass = &sinopia_spirv_raise::passes::$pass::PASS;
-        let module = crate::harness::apply(pass, $options, $text).unwrap();
+        let module = crate::harness::apply(&crate::passes::$pass::PASS, $options, $text).unwrap();
         insta::with_settings!({ omit_expression => true }, {
             insta::assert_snapshot!(module);
         });

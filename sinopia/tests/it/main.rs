@@ -1,0 +1,3 @@
+//! The facade, as its users call it.
+
+mod can_generate;
