@@ -52,16 +52,22 @@ pub fn read_text(path: &Path) -> Result<String, Report> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Reads a SPIR-V binary. Anything that is not text is left for the decoder to judge.
+/// Reads a SPIR-V binary or its hexadecimal dump. Anything else that is not text is left for the decoder to judge.
 pub fn read_spirv(path: &Path) -> Result<Vec<u8>, Report> {
     let bytes = read(path)?;
-    match if is_spirv(&bytes) { None } else { describe_text(&bytes) } {
+    if is_spirv(&bytes) {
+        return Ok(bytes);
+    }
+    if let Some(decoded) = crate::hex::decode(&bytes) {
+        return Ok(decoded);
+    }
+    match describe_text(&bytes) {
         Some(advice) => Err(Report::rejected(path, format!("not a SPIR-V binary: {advice}"))),
         None => Ok(bytes),
     }
 }
 
-fn is_spirv(bytes: &[u8]) -> bool {
+pub fn is_spirv(bytes: &[u8]) -> bool {
     bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes())
 }
 

@@ -1,0 +1,62 @@
+//! `sinopia dis`: a SPIR-V binary to assembly text.
+
+use std::path::PathBuf;
+
+use sinopia_spirv_grammar::{DisassembleOptions, disassemble_with, words_from_bytes};
+
+use crate::report::{Report, Status};
+use crate::{input, output};
+
+/// Disassemble a SPIR-V binary
+#[derive(clap::Args)]
+pub struct Args {
+    /// The module, as a binary or a hexadecimal dump; `-` is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+
+    /// Where to write the text; `-` is standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+
+    /// Show ids by number, without friendly names
+    #[arg(long)]
+    raw_id: bool,
+
+    /// Leave out the comments that show the header
+    #[arg(long)]
+    no_header: bool,
+
+    /// Start every instruction in the first column
+    #[arg(long)]
+    no_indent: bool,
+
+    /// Show each instruction's byte offset
+    #[arg(long)]
+    offsets: bool,
+
+    /// Show an instruction that cannot be decoded as `OpUnknown` and its words, and go on
+    #[arg(long)]
+    handle_unknown_opcodes: bool,
+
+    /// The text never has colour; scripts written for spirv-dis pass this
+    #[arg(long, hide = true)]
+    no_color: bool,
+}
+
+pub fn run(args: Args) -> Status {
+    disassemble(&args).map_or_else(Report::finish, |()| Status::Accepted)
+}
+
+fn disassemble(args: &Args) -> Result<(), Report> {
+    let options = DisassembleOptions {
+        header: !args.no_header,
+        indent: !args.no_indent,
+        friendly_names: !args.raw_id,
+        offsets: args.offsets,
+        keep_unknown: args.handle_unknown_opcodes,
+    };
+    let bytes = input::read_spirv(&args.file)?;
+    let words = words_from_bytes(&bytes).map_err(|error| Report::rejected(&args.file, error))?;
+    let text = disassemble_with(&words, options).map_err(|error| Report::rejected(&args.file, error))?;
+    output::write(&args.output, text.as_bytes())
+}
