@@ -75,6 +75,7 @@ impl Flag {
         "allow-offset-texture-operand" Switch allow_offset_texture_operand, "Allow the Offset image operand, as maintenance8 does";
         "allow-vulkan-32-bit-bitwise" Switch allow_vulkan_32_bit_bitwise, "Allow bit instructions at any width, as maintenance9 does";
         "before-hlsl-legalization" Switch before_hlsl_legalization, "Allow what HLSL compilers emit before legalising it";
+        "strict-built-ins" Switch strict_built_ins, "Also check the vendors' built-ins that the Khronos validator skips";
         "buffer-descriptor-layout" Descriptor buffer_descriptor_layout, "How a descriptor heap holds buffers and acceleration structures";
         "image-descriptor-layout" Descriptor image_descriptor_layout, "How a descriptor heap holds images and sampled images";
         "sampler-descriptor-layout" Descriptor sampler_descriptor_layout, "How a descriptor heap holds samplers";

@@ -40,6 +40,8 @@ pub struct Options {
     pub allow_vulkan_32_bit_bitwise: bool,
     /// Allows what HLSL compilers emit before they legalise it. Implies `relax_logical_pointer`.
     pub before_hlsl_legalization: bool,
+    /// Also holds vendors' built-ins to Vulkan's rules where the Khronos validator does not.
+    pub strict_built_ins: bool,
     /// Buffers and acceleration structures in a descriptor heap.
     pub buffer_descriptor_layout: Option<DescriptorLayout>,
     /// Images and sampled images in a descriptor heap.
@@ -77,6 +79,7 @@ impl Options {
             allow_offset_texture_operand: false,
             allow_vulkan_32_bit_bitwise: false,
             before_hlsl_legalization: false,
+            strict_built_ins: false,
             buffer_descriptor_layout: None,
             image_descriptor_layout: None,
             sampler_descriptor_layout: None,

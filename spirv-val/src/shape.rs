@@ -85,6 +85,11 @@ impl Shape {
         Shape(self.0 | VECTOR)
     }
 
+    /// Also scalars.
+    pub const fn or_scalar(self) -> Shape {
+        Shape(self.0 | SCALAR)
+    }
+
     /// Only vectors.
     pub const fn vectors(self) -> Shape {
         self.with(ANY_FORM, VECTOR)

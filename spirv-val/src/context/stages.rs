@@ -144,6 +144,7 @@ pub(super) type Offenders = FxHashMap<Limit, Vec<Option<(u32, usize)>>>;
 pub(super) enum Limit {
     Stages(Stages),
     Demand(*const Demand),
+    Mode(ExecutionMode),
 }
 
 impl<'a> Context<'a> {
@@ -209,6 +210,13 @@ impl<'a> Context<'a> {
                     .maybe_vuid(demand.vuid)
             },
         )
+    }
+
+    /// Every entry point that reaches `inst` must have this mode. `what` is the subject of the message.
+    pub fn needs_mode(&self, inst: Inst, mode: ExecutionMode, what: impl fmt::Display) -> Check {
+        self.blame(inst, Limit::Mode(mode), &|entry_point| self.has_mode(entry_point, &[mode]), &|entry_point| {
+            fault!("{what} needs the {mode} execution mode, but the {entry_point} reaches it without")
+        })
     }
 
     fn blame(

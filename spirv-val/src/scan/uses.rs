@@ -234,8 +234,11 @@ fn check_kind(cx: &Context, user: Inst, id: Id, marks: Marks) -> Check {
         let is_taken = matches!(user.op, Op::Function | Op::AsmINTEL) || is_for_pointer;
         ensure!(is_taken || is_debug_info, "{} cannot use the function type {id}", name());
     }
-    if marks.contains(Marks::SAMPLED_IMAGE) && matches!(user.op, Op::Phi | Op::Select) {
-        return Err(fault!("the sampled image {id} cannot go through {}", user.op)
+    if marks.contains(Marks::SAMPLED_IMAGE)
+        && !is_debug_info
+        && !crate::operations::takes_sampled_image(cx, user)
+    {
+        return Err(fault!("the sampled image {id} can only be sampled, but {} takes it", user.op)
             .rule(Rule::Image)
             .at(cx.def(id)));
     }
@@ -270,6 +273,7 @@ fn takes_type(user: Inst) -> bool {
             | Op::UntypedArrayLengthKHR
             | Op::UntypedImageTexelPointerEXT
             | Op::UntypedVariableLengthArrayINTEL
+            | Op::SizeOf
             | Op::ConstantSizeOfEXT
             | Op::IsNodePayloadValidAMDX
             | Op::AbortKHR

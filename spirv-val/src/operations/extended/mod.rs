@@ -1,0 +1,77 @@
+//! The extended instruction sets. In each, an instruction's own operands start at [`FIRST`].
+
+mod debug_info;
+mod debug_source;
+mod glsl;
+mod opencl;
+mod reflection;
+
+use sinopia_spirv_grammar::{ExtInstSet, Extension, Op, Version};
+
+pub(super) use self::debug_source::check_debug_sources;
+pub(super) use self::reflection::check_graph_debug_info;
+use crate::Rule;
+use crate::context::{Context, Id, Inst, Type};
+use crate::fault::{Check, bail, ensure, fault};
+
+/// The index of the first operand after the set and the instruction's number.
+const FIRST: usize = 2;
+
+#[inline]
+pub(super) fn check(cx: &Context, inst: Inst) -> (Rule, Check) {
+    let Some(set) = cx.ext_inst_set(inst) else { return (Rule::ExtendedInstruction, Ok(())) };
+    match set {
+        _ if inst.op != Op::ExtInst && !set.is_non_semantic() => (
+            Rule::ExtendedInstruction,
+            Err(fault!("{} is only for non-semantic instruction sets", inst.op)),
+        ),
+        ExtInstSet::Glsl => (Rule::ExtendedInstruction, glsl::check(cx, inst)),
+        ExtInstSet::OpenCl => (Rule::ExtendedInstruction, opencl::check(cx, inst)),
+        ExtInstSet::OpenClDebugInfo | ExtInstSet::ShaderDebugInfo => {
+            (Rule::DebugInfo, debug_info::check(cx, inst, set))
+        }
+        ExtInstSet::ClspvReflection => (Rule::DebugInfo, reflection::clspv(cx, inst)),
+        _ => (Rule::ExtendedInstruction, Ok(())),
+    }
+}
+
+pub(super) fn import(cx: &Context, inst: Inst) -> Check {
+    let name = inst.string(0);
+    let Some(set) = ExtInstSet::from_name(&name) else { return Ok(()) };
+    ensure!(
+        !set.is_non_semantic()
+            || cx.version >= Version::V1_6
+            || cx.has_extension(Extension::SPV_KHR_non_semantic_info),
+        "before SPIR-V 1.6, importing {name:?} needs the SPV_KHR_non_semantic_info extension"
+    );
+    let known = match set {
+        ExtInstSet::ShaderDebugInfo => 100..=u32::MAX,
+        ExtInstSet::ClspvReflection => 1..=reflection::CLSPV_VERSION,
+        ExtInstSet::GraphDebugInfo | ExtInstSet::ArmExperimentalMl => 1..=1,
+        _ => return Ok(()),
+    };
+    let Some(version) = version_of(cx, inst.result) else {
+        bail!("{name:?} must end with a version number")
+    };
+    ensure!(
+        known.contains(&version),
+        "{name:?} asks for version {version}, which this set does not have"
+    );
+    Ok(())
+}
+
+/// The number that ends the name of an imported set.
+fn version_of(cx: &Context, import: Id) -> Option<u32> {
+    cx.def(import).string(0).rsplit('.').next()?.parse().ok()
+}
+
+/// The definition of `id`, if it is an instruction of the same set as `inst`.
+fn sibling<'a>(cx: &Context<'a>, inst: Inst, id: Id) -> Option<Inst<'a>> {
+    Some(cx.def(id)).filter(|&def| cx.ext_inst_set(def) == cx.ext_inst_set(inst))
+}
+
+/// What a pointer operand points to. An untyped pointer is taken to point to `assumed`.
+fn pointee<'c>(cx: &'c Context, inst: Inst, index: usize, assumed: &'c Type) -> Check<&'c Type> {
+    let pointer = cx.pointer(inst, index)?;
+    Ok(if pointer.element == Id::NONE { assumed } else { cx.ty(pointer.element) })
+}
