@@ -72,7 +72,7 @@ pub(super) fn check(program: &Program<'_>, sink: &mut Sink) {
     }
     let params = program.per_function(SmallVec::new());
     let mut aliasing = Aliasing { program, params, global_arguments: Vec::new() };
-    for &id in &program.callees_first {
+    for id in program.callees_first() {
         let function = &module.functions[id];
         for call in function.body.matching(OpSet::of(&[OpKind::Call])) {
             aliasing.check_call(function, call, sink);
@@ -150,7 +150,7 @@ impl Aliasing<'_> {
         if self.global_arguments.is_empty() {
             return;
         }
-        let Program { module, graph, callees_first, .. } = self.program;
+        let Program { module, graph, .. } = self.program;
         let mut numbers = FxHashMap::default();
         for passed in &self.global_arguments {
             let next = numbers.len();
@@ -174,7 +174,7 @@ impl Aliasing<'_> {
             for &(function, bit, usage) in accesses {
                 usages[function.index()].add(bit, usage);
             }
-            for &function in callees_first {
+            for function in self.program.callees_first() {
                 for callee in graph.callees(function) {
                     usages[function.index()] =
                         usages[function.index()].union(usages[callee.index()]);

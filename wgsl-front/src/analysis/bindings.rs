@@ -55,7 +55,7 @@ fn users_of_globals(program: &Program<'_>, entries: &[FunctionId]) -> Vec<Users>
     for (bit, entry) in entries.iter().enumerate() {
         of_functions[entry.index()] = 1 << bit;
     }
-    for &function in program.callees_first.iter().rev() {
+    for function in program.callees_first().rev() {
         let users = of_functions[function.index()];
         for callee in program.graph.callees(function) {
             of_functions[callee.index()] |= users;

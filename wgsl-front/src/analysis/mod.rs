@@ -23,11 +23,14 @@ struct Program<'a> {
     module: &'a Module,
     source: &'a str,
     graph: CallGraph,
-    /// Every function, each after those that it calls.
-    callees_first: Vec<FunctionId>,
 }
 
 impl Program<'_> {
+    /// Every function, each after those that it calls, which is the order they were resolved in.
+    fn callees_first(&self) -> impl DoubleEndedIterator<Item = FunctionId> {
+        self.module.functions.iter().map(|(id, _)| id)
+    }
+
     fn text(&self, span: Span) -> &str {
         &self.source[span.range()]
     }
@@ -40,9 +43,7 @@ impl Program<'_> {
 
 /// Runs every analysis.
 pub(crate) fn check(module: &Module, ast: &Ast<'_>, filters: &Filters, sink: &mut Sink) {
-    let graph = CallGraph::new(module);
-    let callees_first = graph.reachable(module.functions.iter().map(|(id, _)| id));
-    let program = Program { module, source: ast.source, graph, callees_first };
+    let program = Program { module, source: ast.source, graph: CallGraph::new(module) };
     stages::check(&program, sink);
     bindings::check(&program, sink);
     aliasing::check(&program, sink);

@@ -19,7 +19,7 @@ struct Route {
 
 pub(super) fn check(program: &Program<'_>, sink: &mut Sink) {
     let mut routes = program.per_function([None::<Route>; Stage::ALL.len()]);
-    for &id in program.callees_first.iter().rev() {
+    for id in program.callees_first().rev() {
         if let Some(stage) = program.module.functions[id].stage() {
             routes[id.index()][stage as usize] = Some(Route { entry: id, first_call: None });
         }

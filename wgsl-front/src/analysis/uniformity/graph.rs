@@ -135,6 +135,14 @@ impl Graph {
         self.nodes[node.0 as usize].meaning
     }
 
+    /// What a node rests on: its premises, or itself if it is a leaf.
+    pub(super) fn origins(&self, node: Node) -> [Node; 2] {
+        match self.meaning(node) {
+            Meaning::Join | Meaning::Link(_) => self.nodes[node.0 as usize].premises,
+            Meaning::Source(_) | Meaning::Input(_) => [node, Node::UNIFORM],
+        }
+    }
+
     /// Finds what `start` rests on and no earlier search has found, nearest first.
     pub(super) fn search(&mut self, start: Node) -> std::ops::Range<usize> {
         let first = self.visited.len();

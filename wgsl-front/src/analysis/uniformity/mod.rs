@@ -105,7 +105,7 @@ impl Pass<'_> {
     fn run(&self, sink: &mut Sink) {
         let relevant = self.relevant_functions();
         let mut flow = Flow::new(self);
-        for &id in self.program.callees_first.iter().filter(|id| relevant[id.index()]) {
+        for id in self.program.callees_first().filter(|id| relevant[id.index()]) {
             flow.walk(id);
             flow.summaries[id.index()] = Summary::of(&mut flow, sink);
         }
@@ -113,9 +113,9 @@ impl Pass<'_> {
 
     /// The functions that lead to a collective operation, and those that give them values.
     fn relevant_functions(&self) -> Vec<bool> {
-        let Program { module, graph, callees_first, .. } = self.program;
+        let Program { module, graph, .. } = self.program;
         let mut relevant = self.program.per_function(false);
-        for &id in callees_first {
+        for id in self.program.callees_first() {
             relevant[id.index()] = module.functions[id].body.ops().intersects(self.ops)
                 || graph.callees(id).iter().any(|callee| relevant[callee.index()]);
         }
@@ -124,7 +124,7 @@ impl Pass<'_> {
             function.result != Type::VOID
                 || function.params.iter().any(|param| pointers::is_local(module, param.ty))
         };
-        for &id in callees_first.iter().rev() {
+        for id in self.program.callees_first().rev() {
             if relevant[id.index()] {
                 for &callee in graph.callees(id) {
                     relevant[callee.index()] = relevant[callee.index()] || gives_values(callee);

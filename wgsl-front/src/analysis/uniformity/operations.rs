@@ -13,7 +13,7 @@ use super::Scope;
 use super::flow::{Flow, Output};
 use super::graph::{Input, LinkKind, Meaning, Node, Source, SourceKind};
 use super::requirement::{Call, Collective, Need, Requirement};
-use super::summary::Dependence;
+use super::summary::{Dependence, Outputs};
 use super::variables::Variable;
 use crate::analysis::pointers;
 
@@ -248,16 +248,14 @@ impl Flow<'_> {
         }
         let result = self.apply(body, inst, &summary.result);
         let mut writes = SmallVec::<[_; 4]>::new();
-        for (position, dependence) in &summary.outputs {
-            let pointer = body.operands(inst)[*position as usize];
-            if let Some(variable) = self.variable_under(body, pointer) {
-                let value = self.apply(body, inst, dependence);
-                let written =
-                    self.graph.link(LinkKind::WrittenBy(callee), span, value, self.control);
-                writes.push((variable, pointer, written));
-            }
+        for Outputs { params, dependence } in &summary.outputs {
+            let value = self.apply(body, inst, dependence);
+            let written = self.graph.link(LinkKind::WrittenBy(callee), span, value, self.control);
+            writes
+                .extend(params.iter().map(|&param| (body.operands(inst)[param as usize], written)));
         }
-        for (variable, pointer, written) in writes {
+        for (pointer, written) in writes {
+            let Some(variable) = self.variable_under(body, pointer) else { continue };
             let kept = self.kept_by_write(body, variable, pointer);
             let value = self.graph.join(written, kept);
             self.variables.set(variable, value);

@@ -14,8 +14,16 @@ pub(super) struct Summary {
     /// At most one for each input: the most severe.
     pub(super) demands: Vec<Demand>,
     pub(super) result: Dependence,
-    /// What each pointer to a function variable points at afterwards, by position.
-    pub(super) outputs: Vec<(u32, Dependence)>,
+    /// What the pointers to function variables point at afterwards. Those that are given one value
+    /// share one entry, so that a call costs their number plus that of the inputs, not the product.
+    pub(super) outputs: Vec<Outputs>,
+}
+
+/// Pointer parameters, by position, whose contents depend on the same things.
+#[derive(Clone)]
+pub(super) struct Outputs {
+    pub(super) params: SmallVec<[u32; 4]>,
+    pub(super) dependence: Dependence,
 }
 
 /// An input that callers must keep uniform.
@@ -76,8 +84,18 @@ impl Summary {
         }
         let Flow { graph, returned, outputs, .. } = flow;
         summary.result = Dependence::of(graph, *returned);
-        summary.outputs =
-            outputs.iter().map(|it| (it.param, Dependence::of(graph, it.contents))).collect();
+        outputs.sort_by_key(|output| graph.origins(output.contents));
+        let mut rest = &outputs[..];
+        while let Some(first) = rest.first() {
+            let origins = graph.origins(first.contents);
+            let alike;
+            (alike, rest) =
+                rest.split_at(rest.partition_point(|it| graph.origins(it.contents) == origins));
+            let params = alike.iter().map(|output| output.param).collect();
+            summary
+                .outputs
+                .push(Outputs { params, dependence: Dependence::of(graph, first.contents) });
+        }
         summary
     }
 
