@@ -86,14 +86,16 @@ fn refract(mode: Mode, incident: &Numeric, normal: &Numeric, ratio: Literal) -> 
     })
 }
 
-/// The determinant of the columns from `column` on, and of the rows that have a bit in `rows`.
-fn minor(mode: Mode, m: &Numeric, column: usize, rows: u8) -> Result<Literal> {
-    if rows.is_power_of_two() {
-        return Ok(m.at(column, rows.trailing_zeros() as usize));
+/// The determinant of the rows from `row` on, and of the columns that have a bit in `columns`.
+/// Expanding along rows makes the same matrices overflow on the way as in browsers.
+fn minor(mode: Mode, m: &Numeric, row: usize, columns: u8) -> Result<Literal> {
+    if columns.is_power_of_two() {
+        return Ok(m.at(columns.trailing_zeros() as usize, row));
     }
     let mut total = like(m.lane(0), 0);
-    for (position, row) in (0..4).filter(|row| rows >> row & 1 != 0).enumerate() {
-        let term = mode.mul(m.at(column, row), minor(mode, m, column + 1, rows & !(1 << row))?)?;
+    for (position, column) in (0..4).filter(|column| columns >> column & 1 != 0).enumerate() {
+        let rest = minor(mode, m, row + 1, columns & !(1 << column))?;
+        let term = mode.mul(m.at(column, row), rest)?;
         total = if position % 2 == 0 { mode.add(total, term)? } else { mode.sub(total, term)? };
     }
     Ok(total)
