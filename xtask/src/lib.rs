@@ -6,6 +6,7 @@
 pub mod cargo;
 pub mod codegen;
 pub mod conformance;
+pub mod diff_tint;
 pub mod snapshots;
 pub mod test;
 pub mod testing;

@@ -9,6 +9,7 @@ enum Task {
     Test(xtask::test::Args),
     Snapshots(xtask::snapshots::Args),
     Conformance(xtask::conformance::Args),
+    DiffTint(xtask::diff_tint::Args),
     Codegen(xtask::codegen::Args),
 }
 
@@ -17,6 +18,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(args) => xtask::test::run(args),
         Task::Snapshots(args) => xtask::snapshots::run(args),
         Task::Conformance(args) => xtask::conformance::run(args),
+        Task::DiffTint(args) => xtask::diff_tint::run(args),
         Task::Codegen(args) => xtask::codegen::run(args),
     }
 }
