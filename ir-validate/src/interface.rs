@@ -200,7 +200,9 @@ impl<'a> Side<'a> {
             return Ok(());
         }
         rule(is_connected, "@interpolate is for locations")?;
-        let is_between_stages = matches!(self.place, (Vertex, Output) | (Fragment, Input));
+        // A compute shader may share a flat built-in input with a fragment shader.
+        let is_between_stages =
+            matches!(self.place, (Vertex, Output) | (Fragment | Compute, Input));
         rule(
             is_between_stages || !self.is_raised,
             "only variables between stages are interpolated",

@@ -1,8 +1,8 @@
 //! The variables that hold built-in inputs. An entry point may have only one for each value.
 
 use sinopia_ir_core::{
-    Access, AddressSpace, Builder, BuiltinValue, Global, GlobalId, Interpolation, Io, Module, Type,
-    Value,
+    Access, AddressSpace, Builder, BuiltinValue, Global, GlobalId, Interpolation, Io, Module,
+    Stage, Type, Value,
 };
 
 /// The built-in inputs of a module, which all its entry points share.
@@ -37,11 +37,13 @@ impl BuiltinInputs {
 
 fn declare(module: &mut Module, builtin: BuiltinValue, ty: Type) -> GlobalId {
     use BuiltinValue::*;
-    let reaches_fragments_as_integer = matches!(
+    let is_fragment_integer = matches!(
         builtin,
         PrimitiveIndex | SampleIndex | SampleMask | SubgroupInvocationId | SubgroupSize
     );
-    let interpolation = reaches_fragments_as_integer.then_some(Interpolation::Flat);
+    let is_flat = is_fragment_integer
+        && module.entry_points().any(|(.., entry)| entry.stage == Stage::Fragment);
+    let interpolation = is_flat.then_some(Interpolation::Flat);
     let stored = stored_type(module, builtin, ty);
     let pointer = module.types.pointer(AddressSpace::Input, stored, Access::Read);
     let io = Io { interpolation, ..Io::builtin(builtin) };

@@ -1,8 +1,8 @@
-//! Sampling and gathering. Vulkan clamps the layer and the level by itself.
+//! Sampling and gathering.
 
 use rspirv::spirv::{ImageOperands, Op as S};
 use sinopia_ir_core::builtin::Role;
-use sinopia_ir_core::{Builder, Builtin, Scalar, TypeKind, Value};
+use sinopia_ir_core::{Builder, Builtin, Scalar, Type, TypeKind, Value};
 
 use super::{ImageInstruction, emit_once, queries, with_layer};
 use crate::support::textures::TextureCall;
@@ -10,6 +10,8 @@ use crate::support::values::{apply, cast, clamp, is_zero};
 
 /// What WGSL clamps a bias to.
 const BIAS: (f32, f32) = (-16.0, 15.99);
+
+const BEYOND_ANY_LAYER: u32 = 1 << 24;
 
 pub fn lower(b: &mut Builder<'_>, call: &TextureCall) {
     use Builtin::*;
@@ -23,7 +25,10 @@ pub fn lower(b: &mut Builder<'_>, call: &TextureCall) {
     };
     let coords = match call.builtin {
         TextureSampleBaseClampToEdge => clamp_to_edge(b, call),
-        _ => with_layer(b, call[Role::Coords], call.get(Role::ArrayIndex)),
+        _ => {
+            let layer = call.get(Role::ArrayIndex).map(|layer| limit_layer(b, layer));
+            with_layer(b, call[Role::Coords], layer)
+        }
     };
     let third = match call.builtin {
         TextureGather => Some(call.get(Role::Component).unwrap_or_else(|| b.value(0u32))),
@@ -49,6 +54,15 @@ fn sampled_image(b: &mut Builder<'_>, call: &TextureCall) -> Value {
     let Some(sampler) = call.get(Role::Sampler) else { return call.handle };
     let ty = b.module.types.intern(TypeKind::Combined(b.ty(call.handle)));
     emit_once(b, S::SampledImage, ty, &[call.handle, sampler])
+}
+
+/// Vulkan clamps the layer, but drivers first turn it back into an integer, which can overflow.
+fn limit_layer(b: &mut Builder<'_>, layer: Value) -> Value {
+    match b.module.as_literal(layer) {
+        Some(known) => b.value(known.to_int().clamp(0, BEYOND_ANY_LAYER.into()) as u32),
+        None if b.ty(layer) == Type::U32 => b.min(layer, BEYOND_ANY_LAYER),
+        None => clamp(b, layer, 0.0, BEYOND_ANY_LAYER.into()),
+    }
 }
 
 fn clamp_bias(b: &mut Builder<'_>, bias: Value) -> Value {
