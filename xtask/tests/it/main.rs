@@ -2,6 +2,9 @@
 
 mod layouts;
 mod reflection;
+mod render;
 mod shaders;
 mod specialization;
+mod subgroups;
+mod textures;
 mod wider_ir;
