@@ -3,10 +3,12 @@
 //! What tests share with the tasks (the Vulkan runner, the Khronos tools, the corpus) is in
 //! [`sinopia_harness`], which does not depend on the compiler.
 
+pub mod bench;
 pub mod cargo;
 pub mod codegen;
 pub mod conformance;
 pub mod diff_tint;
+pub mod fuzz;
 pub mod snapshots;
 pub mod test;
 pub mod testing;

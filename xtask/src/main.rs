@@ -10,6 +10,8 @@ enum Task {
     Snapshots(xtask::snapshots::Args),
     Conformance(xtask::conformance::Args),
     DiffTint(xtask::diff_tint::Args),
+    Bench(xtask::bench::Args),
+    Fuzz(xtask::fuzz::Args),
     Codegen(xtask::codegen::Args),
 }
 
@@ -19,6 +21,8 @@ fn main() -> anyhow::Result<()> {
         Task::Snapshots(args) => xtask::snapshots::run(args),
         Task::Conformance(args) => xtask::conformance::run(args),
         Task::DiffTint(args) => xtask::diff_tint::run(args),
+        Task::Bench(args) => xtask::bench::run(args),
+        Task::Fuzz(args) => xtask::fuzz::run(args),
         Task::Codegen(args) => xtask::codegen::run(args),
     }
 }

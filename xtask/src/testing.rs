@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use sinopia::{Features, Options};
+use sinopia_fuzz::validator_flags;
 use sinopia_harness::khronos::SpirvTools;
 use sinopia_harness::vulkan::Device;
 
@@ -40,17 +41,4 @@ pub fn validate(words: &[u32], options: &Options) -> Result<()> {
 pub fn device_for(options: &Options) -> Result<&'static Device> {
     let robust = Features::ROBUST_BUFFER_ACCESS | Features::ROBUST_IMAGE_ACCESS;
     if options.features.intersects(robust) { Device::get_robust() } else { Device::get() }
-}
-
-/// The `spirv-val` flags for the device that the options describe.
-pub fn validator_flags(options: &Options) -> Vec<&'static str> {
-    let flags = [
-        (Features::UNIFORM_STANDARD_LAYOUT, "--uniform-buffer-standard-layout"),
-        (Features::SCALAR_BLOCK_LAYOUT, "--scalar-block-layout"),
-    ];
-    flags
-        .into_iter()
-        .filter(|(feature, _)| options.features.contains(*feature))
-        .map(|(_, flag)| flag)
-        .collect()
 }

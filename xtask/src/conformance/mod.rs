@@ -4,6 +4,7 @@ mod execution;
 mod options;
 mod record;
 mod sets;
+mod spirv;
 mod summary;
 mod wgsl;
 mod workers;

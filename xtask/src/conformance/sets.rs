@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use sinopia::Options;
 
-use super::{execution, options, wgsl};
+use super::{execution, options, spirv, wgsl};
 use crate::corpus::{Case, Corpus};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub enum Set {
     WgslShaders,
     WgslValidation,
     WgslExecution,
+    SpirvValidation,
+    SpirvApplications,
     /// The applications, with each option changed in turn.
     OptionApplications,
     /// A sample of wgsl-execution, with each option changed in turn.
@@ -77,6 +79,8 @@ impl Set {
                 |case| execution::check(case, &Options::default()),
                 |case| case.wgsl.clone(),
             ),
+            Self::SpirvValidation => all(corpus.spirv_validation(), spirv::check, spirv::show),
+            Self::SpirvApplications => all(corpus.spirv_applications(), spirv::check, spirv::show),
             Self::OptionApplications => options::applications(corpus),
             Self::OptionExecution => options::executions(corpus),
         }

@@ -1,0 +1,5 @@
+//! The benchmarks that measure time, on the system's allocator.
+
+fn main() -> anyhow::Result<()> {
+    sinopia_bench::run(clap::Parser::parse())
+}
