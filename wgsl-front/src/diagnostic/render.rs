@@ -2,43 +2,44 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::{Diagnostic, Diagnostics, Severity};
 use crate::Span;
 use crate::syntax::line_break_len;
 
+/// A longer line, as in minified text, is shown only around each label.
+const LONGEST_LINE: usize = 400;
+
+/// How many bytes of such a line are shown on each side of a label's start.
+const CONTEXT: usize = 40;
+
 impl Diagnostic {
     /// Formats the diagnostic as rustc would, quoting `source` and calling it `path`.
     pub fn render(&self, path: &str, source: &str) -> String {
-        self.render_with(&Renderer::plain(), path, source)
+        self.render_with(&Renderer::plain(), path, &Text::new(source))
     }
 
     /// Like [`render`](Self::render), with ANSI colours for a terminal.
     pub fn render_colored(&self, path: &str, source: &str) -> String {
-        self.render_with(&Renderer::styled(), path, source)
+        self.render_with(&Renderer::styled(), path, &Text::new(source))
     }
 
-    fn render_with(&self, renderer: &Renderer, path: &str, source: &str) -> String {
-        let spans = self.related.iter().map(|label| label.span);
-        let excerpt = Excerpt::covering(source, self.span, spans);
-        let primary = AnnotationKind::Primary.span(excerpt.range(self.span));
-        let related = self.related.iter().map(|label| {
-            AnnotationKind::Context.span(excerpt.range(label.span)).label(&label.message)
-        });
-        let snippet = Snippet::source(&excerpt.text)
-            .path(path)
-            .line_start(excerpt.first_line)
-            .annotation(primary.label(self.label.as_deref()))
-            .annotations(related);
+    fn render_with(&self, renderer: &Renderer, path: &str, text: &Text) -> String {
+        let mark = |kind, span, label| Mark { kind, range: text.clamp(span), label };
+        let mut marks = vec![mark(AnnotationKind::Primary, self.span, self.label.as_deref())];
+        marks.extend(
+            self.related
+                .iter()
+                .map(|label| mark(AnnotationKind::Context, label.span, Some(&label.message))),
+        );
         let level = match self.severity {
             Severity::Info => Level::INFO,
             Severity::Warning => Level::WARNING,
             Severity::Error => Level::ERROR,
         };
-        let group = level
-            .primary_title(&self.message)
-            .element(snippet)
+        let group = text
+            .quote(Group::with_title(level.primary_title(&self.message)), path, &marks)
             .elements(self.notes.iter().map(|note| Level::NOTE.message(note)))
             .elements(self.help.iter().map(|help| Level::HELP.message(help)));
         renderer.render(&[group]) + "\n"
@@ -48,49 +49,89 @@ impl Diagnostic {
 impl Diagnostics {
     /// Formats every diagnostic as [`Diagnostic::render`] does, with blank lines between.
     pub fn render(&self, path: &str, source: &str) -> String {
-        self.iter().map(|each| each.render(path, source)).collect::<Vec<_>>().join("\n")
+        let (renderer, text) = (Renderer::plain(), Text::new(source));
+        let rendered = self.iter().map(|each| each.render_with(&renderer, path, &text));
+        rendered.collect::<Vec<_>>().join("\n")
     }
 }
 
-/// Whole lines of the source, with line breaks that the renderer knows and the same byte offsets.
-struct Excerpt {
-    text: String,
-    start: usize,
-    first_line: usize,
+/// A label, ready to be placed in an excerpt.
+struct Mark<'a> {
+    kind: AnnotationKind,
+    range: Range<usize>,
+    label: Option<&'a str>,
 }
 
-impl Excerpt {
-    fn covering(source: &str, span: Span, others: impl Iterator<Item = Span>) -> Self {
-        let (low, high) = others.fold((span.start, span.end), |(low, high), span| {
-            (low.min(span.start), high.max(span.end))
-        });
-        let (mut line_start, mut first_line, mut end) = (0, 1, source.len());
-        let mut text = String::new();
-        let mut at = 0;
-        while at < end {
-            match line_break_len(&source.as_bytes()[at..]) {
-                None => at += 1,
-                Some(_) if at >= high as usize => end = at,
-                Some(len) => {
-                    if at + len <= low as usize {
-                        first_line += 1;
-                    } else {
-                        text.extend([&source[line_start..at], ["\n", "\r\n", " \r\n"][len - 1]]);
-                    }
-                    at += len;
-                    line_start = at;
-                }
-            }
+impl<'a> Mark<'a> {
+    fn within(&self, excerpt: &Range<usize>) -> Annotation<'a> {
+        let end = self.range.end.min(excerpt.end);
+        self.kind.span(self.range.start - excerpt.start..end - excerpt.start).label(self.label)
+    }
+}
+
+/// The source with the same byte offsets, but only line breaks that the renderer knows.
+struct Text(String);
+
+impl Text {
+    fn new(source: &str) -> Self {
+        let mut text = String::with_capacity(source.len());
+        let mut rest = source;
+        while let Some(at) = rest.bytes().position(|byte| matches!(byte, 0x0B..=0x0D | 0xC2 | 0xE2))
+        {
+            let (len, replacement) = match line_break_len(&rest.as_bytes()[at..]) {
+                Some(len) => (len, ["\n", "\r\n", " \r\n"][len - 1]),
+                None => (
+                    rest.ceil_char_boundary(at + 1) - at,
+                    &rest[at..rest.ceil_char_boundary(at + 1)],
+                ),
+            };
+            text.extend([&rest[..at], replacement]);
+            rest = &rest[at + len..];
         }
-        text.push_str(&source[line_start..end]);
-        Self { start: end - text.len(), text, first_line }
+        Self(text + rest)
     }
 
-    /// Where `span` lies in the excerpt. A span from some other text is clamped, not trusted.
-    fn range(&self, span: Span) -> Range<usize> {
-        let at = |offset: u32| {
-            self.text.floor_char_boundary((offset as usize).saturating_sub(self.start))
-        };
+    /// A span from some other text is clamped, not trusted.
+    fn clamp(&self, span: Span) -> Range<usize> {
+        let at = |offset: u32| self.0.floor_char_boundary(offset as usize);
         at(span.start)..at(span.end.max(span.start))
+    }
+
+    /// The whole lines that `range` touches.
+    fn lines_around(&self, range: &Range<usize>) -> Range<usize> {
+        let start = self.0[..range.start].rfind('\n').map_or(0, |at| at + 1);
+        start..self.0[range.end..].find('\n').map_or(self.0.len(), |len| range.end + len)
+    }
+
+    fn line_number(&self, offset: usize) -> usize {
+        self.0[..offset].bytes().filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// Adds the source under `marks`, of which the first is the primary one.
+    fn quote<'a>(&'a self, group: Group<'a>, path: &'a str, marks: &[Mark<'a>]) -> Group<'a> {
+        let ranges = marks.iter().map(|mark| mark.range.clone());
+        let all = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
+        let lines = self.lines_around(&all);
+        let is_short = |at: usize| self.lines_around(&(at..at)).len() <= LONGEST_LINE;
+        if marks.iter().all(|mark| is_short(mark.range.start) && is_short(mark.range.end)) {
+            let annotations = marks.iter().map(|mark| mark.within(&lines));
+            return group.element(self.snippet(&lines).path(path).annotations(annotations));
+        }
+        marks.iter().fold(group, |group, mark| self.quote_window(group, path, mark))
+    }
+
+    fn quote_window<'a>(&'a self, group: Group<'a>, path: &'a str, mark: &Mark<'a>) -> Group<'a> {
+        let at = mark.range.start;
+        let line = self.lines_around(&(at..at));
+        let start = self.0.floor_char_boundary(at.saturating_sub(CONTEXT)).max(line.start);
+        let window = start..self.0.floor_char_boundary(at + CONTEXT).min(line.end);
+        let column = self.0[line.start..at].chars().count() + 1;
+        group
+            .element(Origin::path(path).line(self.line_number(at)).char_column(column))
+            .element(self.snippet(&window).annotation(mark.within(&window)))
+    }
+
+    fn snippet(&self, excerpt: &Range<usize>) -> Snippet<'_, Annotation<'_>> {
+        Snippet::source(&self.0[excerpt.clone()]).line_start(self.line_number(excerpt.start))
     }
 }

@@ -5,6 +5,9 @@ use std::fmt::Display;
 /// Longer names get no suggestion, as comparing two takes the product of their lengths.
 const LONGEST_NAME: usize = 48;
 
+/// No more names than this are compared, so that errors in a huge module stay quick.
+const MOST_CANDIDATES: usize = 4096;
+
 /// The candidate that `name` is most likely a misspelling of.
 pub(crate) fn closest<T: AsRef<str>>(
     name: &str,
@@ -21,6 +24,7 @@ pub(crate) fn closest<T: AsRef<str>>(
     };
     candidates
         .into_iter()
+        .take(MOST_CANDIDATES)
         .filter_map(|candidate| Some((edits(candidate.as_ref())?, candidate)))
         .filter(|(edits, _)| *edits <= allowed_edits)
         .min_by_key(|(edits, _)| *edits)

@@ -236,13 +236,22 @@ impl Resolver<'_> {
         ty: Type,
         span: Span,
     ) -> Result<Operand> {
-        let index = self.literal(index.into(), span);
+        let index = self.fixed_index(index, span);
         match base {
             Base::Value(base) => {
                 self.apply(Op::Access, ty, &[base, index], span).map(Operand::from)
             }
             Base::Reference(base) => Ok(self.descend(base, index.value, part, ty).at(span)),
         }
+    }
+
+    pub(super) fn fixed_index(&mut self, index: u32, span: Span) -> Typed {
+        let mut intern = || self.module.constants.scalar(index);
+        let constant = match self.small_indices.get_mut(index as usize) {
+            Some(cached) => *cached.get_or_insert_with(intern),
+            None => intern(),
+        };
+        Typed::constant(constant, Type::U32, span)
     }
 
     fn swizzle(

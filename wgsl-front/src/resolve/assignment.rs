@@ -105,8 +105,7 @@ impl Resolver<'_> {
         let scalar = value.ty.component();
         let pointer = self.module.types.pointer(vector.space, scalar, vector.access);
         for (from, to) in (0u32..).zip(swizzle.components()) {
-            let (from, to) =
-                (self.literal(from.into(), span), self.literal(u32::from(to).into(), span));
+            let (from, to) = (self.fixed_index(from, span), self.fixed_index(to.into(), span));
             let component = self.apply(Op::Access, scalar, &[value, from], value.span)?;
             let address = self.emit(Op::Access, pointer, &[vector.root, to.value], span);
             self.emit(Op::Store, Type::VOID, &[address.into(), component.value], span);

@@ -1,6 +1,6 @@
 //! Value constructors and conversions.
 
-use sinopia_ir_core::{Length, Op, Scalar, SubgroupMatrix, Type, TypeFlags, TypeKind};
+use sinopia_ir_core::{Builtin, Length, Literal, Op, Scalar, Type, TypeFlags, TypeKind};
 
 use super::Resolver;
 use super::operand::{Operand, Phase, Typed};
@@ -212,20 +212,25 @@ impl Resolver<'_> {
             (_, []) => self.apply_at_runtime(Op::Construct, ty, &[], span),
             (TypeKind::SubgroupMatrix(matrix), _) => {
                 self.check_count(ty, 1, "argument", arguments.len(), span)?;
-                let fill = self.convert(arguments[0], shader_scalar(matrix))?;
+                let fill = self.matrix_component(arguments[0], matrix.scalar)?;
                 self.apply_at_runtime(Op::Construct, ty, &[fill], span)
             }
             _ => self.construct_from_parts(ty, arguments, span),
         }
     }
-}
 
-/// The type in which a shader gives a component of a subgroup matrix.
-fn shader_scalar(matrix: SubgroupMatrix) -> Type {
-    match matrix.scalar {
-        Scalar::I8 => Type::I32,
-        Scalar::U8 => Type::U32,
-        scalar => scalar.ty(),
+    /// An 8-bit component is given in 32 bits, and clamped.
+    fn matrix_component(&mut self, value: Typed, scalar: Scalar) -> Result<Typed> {
+        let (given, range) = match scalar {
+            Scalar::I8 => (Scalar::I32, [i8::MIN.into(), i8::MAX.into()]),
+            Scalar::U8 => (Scalar::U32, [0, u8::MAX.into()]),
+            _ => return self.convert(value, scalar.ty()),
+        };
+        let value = self.convert(value, given.ty())?;
+        let [low, high] = range.map(|end| self.literal(Literal::from_int(given, end), value.span));
+        let clamped =
+            self.apply(Op::Builtin(Builtin::Clamp), value.ty, &[value, low, high], value.span)?;
+        self.cast(clamped, scalar.ty())
     }
 }
 

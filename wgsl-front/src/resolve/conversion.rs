@@ -63,7 +63,23 @@ impl Resolver<'_> {
     }
 
     fn change_type(&mut self, value: Typed, to: Type) -> Result<Typed> {
-        self.apply(Op::Convert, to, &[value], value.span)
+        match value.as_const() {
+            Some(constant) if !to.is_numeric() => self.convert_table(constant, to, value),
+            _ => self.apply(Op::Convert, to, &[value], value.span),
+        }
+    }
+
+    /// A large array can be used many times, so it is converted only once.
+    fn convert_table(&mut self, constant: Const, to: Type, value: Typed) -> Result<Typed> {
+        if let Some(&done) = self.converted.get(&(constant, to)) {
+            return Ok(Typed::constant(done, to, value.span));
+        }
+        let done = self.apply(Op::Convert, to, &[value], value.span)?;
+        // Where nothing is evaluated, a failure gives a stand-in.
+        if !self.is_short_circuited() {
+            self.converted.insert((constant, to), expect_early(done));
+        }
+        Ok(done)
     }
 
     /// Gives an abstract value the type that it takes when nothing else decides.

@@ -80,9 +80,18 @@ impl Resolver<'_> {
     #[inline]
     fn check_known_operands(&mut self, op: Op, ty: Type, operands: &[Typed], span: Span) -> Result {
         use BinaryOp::{Divide, Remainder, ShiftLeft, ShiftRight};
-        if !matches!(op, Op::Builtin(_) | Op::Binary(Divide | Remainder | ShiftLeft | ShiftRight)) {
-            return Ok(());
+        match op {
+            Op::Builtin(_) => self.check_with_evaluator(op, ty, operands, span),
+            Op::Binary(Divide | Remainder | ShiftLeft | ShiftRight)
+                if operands[1].phase == Phase::Const =>
+            {
+                self.check_with_evaluator(op, ty, operands, span)
+            }
+            _ => Ok(()),
         }
+    }
+
+    fn check_with_evaluator(&mut self, op: Op, ty: Type, operands: &[Typed], span: Span) -> Result {
         let types: SmallVec<[Type; 8]> = operands.iter().map(|operand| operand.ty).collect();
         let known: SmallVec<[_; 8]> = operands.iter().map(|operand| operand.as_const()).collect();
         eval::check_operands(&self.module.types, &self.module.constants, op, ty, &types, &known)

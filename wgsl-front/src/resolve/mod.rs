@@ -30,7 +30,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinopia_ir_core::{Module, SourceMap, Type};
+use sinopia_ir_core::{Const, Module, SourceMap, Type};
 
 use self::expression::Evaluation;
 use self::function::FunctionState;
@@ -81,6 +81,10 @@ struct Resolver<'a> {
     checked_types: FxHashSet<(DeepRule, Type)>,
     /// Where each `@id` was given.
     override_ids: FxHashMap<u16, Span>,
+    /// The abstract arrays and structures that have been converted, by the type they became.
+    converted: FxHashMap<(Const, Type), Const>,
+    /// The first few `u32` constants, which index most members and components.
+    small_indices: [Option<Const>; 16],
     /// The features whose absence has been reported.
     missed_features: Features,
     evaluation: Evaluation,
@@ -100,6 +104,8 @@ impl<'a> Resolver<'a> {
             member_indices: FxHashMap::default(),
             checked_types: FxHashSet::default(),
             override_ids: FxHashMap::default(),
+            converted: FxHashMap::default(),
+            small_indices: [None; 16],
             missed_features: Features::empty(),
             evaluation: Evaluation::default(),
             function: FunctionState::default(),

@@ -138,8 +138,10 @@ impl<'a> Resolver<'a> {
             return self.sink.report(error.with_help(format!("in WGSL, write `{wgsl}`")));
         }
         let predeclared: Vec<_> = Predeclared::names().collect();
-        let candidates = locals
-            .filter(|local| local.span.start < span.start)
+        let earlier: Vec<_> = locals.take_while(|local| local.span.start < span.start).collect();
+        let candidates = earlier
+            .into_iter()
+            .rev()
             .chain(ast.decls.values().filter_map(|decl| decl.name()))
             .map(|declared| ast.name(declared.symbol))
             .chain(predeclared.iter().map(String::as_str));

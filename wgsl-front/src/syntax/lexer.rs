@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::Symbol;
+use super::chunk::Chunk;
 use super::symbols::Symbols;
 use super::token::{Token, TokenKind, TokenKind as T};
 use crate::Span;
@@ -16,8 +17,6 @@ pub(super) const BATCH: usize = 56;
 pub(super) struct Lexer<'a> {
     source: &'a str,
     at: usize,
-    /// Whether the last token was a word, after which `<` may open a template list.
-    after_word: bool,
     /// How many `(` and `[` are open.
     depth: u32,
     candidates: SmallVec<[Candidate; 4]>,
@@ -31,7 +30,7 @@ struct Candidate {
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, at: 0, after_word: false, depth: 0, candidates: SmallVec::new() }
+        Self { source, at: 0, depth: 0, candidates: SmallVec::new() }
     }
 
     /// Replaces `tokens` with the next ones. At the end of the text that is [`TokenKind::End`].
@@ -39,76 +38,76 @@ impl<'a> Lexer<'a> {
         tokens.clear();
         let bytes = self.source.as_bytes();
         let mut at = self.at;
-        while tokens.len() < BATCH || !self.candidates.is_empty() {
-            while let Some(b' ' | b'\t'..=b'\r') = bytes.get(at) {
-                at += 1;
-            }
-            let mut symbol = Symbol::default();
-            let (kind, end) = match bytes[at..] {
-                [] => {
-                    tokens.push(Token { kind: T::End, span: span(at, at), symbol });
-                    break;
-                }
-                [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => self.word(at, symbols, &mut symbol),
-                [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (T::Number, number_end(bytes, at)),
-                [b'/', b'/', ..] => {
-                    at = line_comment_end(bytes, at);
+        loop {
+            let (chunk, mut symbol) = (Chunk::at(bytes, at), Symbol::default());
+            let (kind, end) = match (STARTS[usize::from(chunk.bytes()[0])], chunk.bytes()) {
+                (Start::Blank, _) => {
+                    at = Chunk::run_end(bytes, at + 1, Chunk::leading_spaces);
                     continue;
                 }
-                [b'/', b'*', ..] => match block_comment_end(bytes, at) {
-                    Ok(end) => {
-                        at = end;
-                        continue;
+                (Start::Word, _) => {
+                    let end = word_end(self.source, at, chunk);
+                    symbol = symbols.intern(self.source, at..end, chunk);
+                    (symbols[symbol].kind, end)
+                }
+                (Start::Digit, _) | (Start::Mark, [b'.', b'0'..=b'9', ..]) => {
+                    (T::Number, number_end(bytes, at))
+                }
+                (Start::Mark, [b'/', b'/', ..]) => {
+                    at = line_comment_end(bytes, at + 2);
+                    continue;
+                }
+                (Start::Mark, [b'/', b'*', ..]) | (Start::Other, _) => {
+                    let (token, end) = self.rare_token(at, symbols);
+                    tokens.extend(token);
+                    at = end;
+                    match token {
+                        Some(Token { kind: T::End, .. }) => break,
+                        _ => continue,
                     }
-                    Err(fault) => {
-                        tokens.push(fault);
-                        at = bytes.len();
-                        continue;
-                    }
-                },
-                [0x80..=0xFF, ..] => match self.source[at..].chars().next().unwrap_or_default() {
-                    blank @ ('\u{85}' | '\u{200E}' | '\u{200F}' | '\u{2028}' | '\u{2029}') => {
-                        at += blank.len_utf8();
-                        continue;
-                    }
-                    c if unicode_ident::is_xid_start(c) => self.word(at, symbols, &mut symbol),
-                    c => (T::Invalid, at + c.len_utf8()),
-                },
-                _ => {
-                    let (kind, len) = self.punctuation(&bytes[at..], tokens);
+                }
+                (Start::Mark, text) => {
+                    let (kind, len) = self.punctuation(text, tokens);
                     (kind, at + len)
                 }
             };
-            self.after_word = matches!(kind, T::Identifier | T::Var);
             tokens.push(Token { kind, span: span(at, end), symbol });
-            at = end;
+            at = end + usize::from(bytes.get(end) == Some(&b' '));
+            if tokens.len() >= BATCH && self.candidates.is_empty() && !precedes_template(kind) {
+                break;
+            }
         }
         self.at = at;
     }
 
-    #[inline(always)]
-    fn word(
-        &self,
-        start: usize,
-        symbols: &mut Symbols<'a>,
-        symbol: &mut Symbol,
-    ) -> (TokenKind, usize) {
-        let bytes = self.source.as_bytes();
-        let mut end = start;
-        while bytes.get(end).is_some_and(|&byte| CONTINUES_WORD[usize::from(byte)]) {
-            end += 1;
-        }
-        if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
-            end = unicode_word_end(self.source, end);
-        }
-        *symbol = symbols.intern(&self.source[start..end]);
-        (symbols[*symbol].kind, end)
+    /// Reads a block comment, a character that is not plain ASCII, or the end of the text. Gives
+    /// the token, if that is one, and the offset to go on from.
+    #[cold]
+    fn rare_token(&self, at: usize, symbols: &mut Symbols<'a>) -> (Option<Token>, usize) {
+        let (bytes, mut symbol) = (self.source.as_bytes(), Symbol::default());
+        let (kind, end) = match self.source[at..].chars().next() {
+            None => (T::End, at),
+            Some('/') => match block_comment_end(bytes, at) {
+                Ok(end) => return (None, end),
+                Err(fault) => return (Some(fault), bytes.len()),
+            },
+            Some(blank @ ('\u{85}' | '\u{200E}' | '\u{200F}' | '\u{2028}' | '\u{2029}')) => {
+                return (None, at + blank.len_utf8());
+            }
+            Some(letter) if unicode_ident::is_xid_start(letter) => {
+                let end = unicode_word_end(self.source, at);
+                symbol = symbols.intern(self.source, at..end, Chunk::at(bytes, at));
+                (T::Identifier, end)
+            }
+            Some(other) => (T::Invalid, at + other.len_utf8()),
+        };
+        (Some(Token { kind, span: span(at, end), symbol }), end)
     }
 
     /// The operator or bracket that `text` starts with, and its length. This also runs WGSL's
     /// template list discovery, which may turn an earlier `<` in `tokens` into a template start.
     #[inline(always)]
-    fn punctuation(&mut self, text: &[u8], tokens: &mut [Token]) -> (TokenKind, usize) {
+    fn punctuation(&mut self, text: [u8; Chunk::LEN], tokens: &mut [Token]) -> (TokenKind, usize) {
         match text {
             [b'(', ..] => self.open(T::LeftParen),
             [b'[', ..] => self.open(T::LeftBracket),
@@ -130,7 +129,7 @@ impl<'a> Lexer<'a> {
             [b'<', b'<', ..] => (T::ShiftLeft, 2),
             [b'<', b'=', ..] => (T::LessEqual, 2),
             [b'<', ..] => {
-                if self.after_word {
+                if tokens.last().is_some_and(|last| precedes_template(last.kind)) {
                     let token = tokens.len() as u32;
                     self.candidates.push(Candidate { token, depth: self.depth });
                 }
@@ -221,15 +220,47 @@ fn span(start: usize, end: usize) -> Span {
     Span { start: start as u32, end: end as u32 }
 }
 
-static CONTINUES_WORD: [bool; 256] = {
-    let mut table = [false; 256];
+/// Whether a `<` after this token may open a template list.
+fn precedes_template(kind: TokenKind) -> bool {
+    matches!(kind, T::Identifier | T::Var)
+}
+
+/// What a byte can be the start of.
+#[derive(Clone, Copy)]
+enum Start {
+    Blank,
+    Word,
+    Digit,
+    Mark,
+    Other,
+}
+
+static STARTS: [Start; 256] = {
+    let mut table = [Start::Other; 256];
     let mut byte = 0u8;
     while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        table[byte as usize] = match byte {
+            b' ' | b'\t'..=b'\r' => Start::Blank,
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word,
+            b'0'..=b'9' => Start::Digit,
+            _ if byte.is_ascii_punctuation() => Start::Mark,
+            _ => Start::Other,
+        };
         byte += 1;
     }
     table
 };
+
+/// The end of the word at `start`, whose first bytes are `head`.
+#[inline(always)]
+fn word_end(source: &str, start: usize, head: Chunk) -> usize {
+    let bytes = source.as_bytes();
+    let end = match head.leading_word_bytes() {
+        Chunk::LEN => Chunk::run_end(bytes, start + Chunk::LEN, Chunk::leading_word_bytes),
+        len => start + len,
+    };
+    if bytes.get(end).is_none_or(u8::is_ascii) { end } else { unicode_word_end(source, end) }
+}
 
 #[cold]
 fn unicode_word_end(source: &str, from: usize) -> usize {
@@ -242,32 +273,22 @@ fn unicode_word_end(source: &str, from: usize) -> usize {
 fn number_end(bytes: &[u8], start: usize) -> usize {
     let is_hex = matches!(bytes[start..], [b'0', b'x' | b'X', ..]);
     let exponent_mark = if is_hex { b'p' } else { b'e' };
-    let mut end = start + 1;
-    while let Some(&byte) = bytes.get(end) {
-        let is_exponent_sign =
-            matches!(byte, b'+' | b'-') && bytes[end - 1].to_ascii_lowercase() == exponent_mark;
-        if !(CONTINUES_WORD[usize::from(byte)] || byte == b'.' || is_exponent_sign) {
-            break;
+    let mut end = start;
+    loop {
+        end = Chunk::run_end(bytes, end + 1, Chunk::leading_word_bytes);
+        match bytes.get(end) {
+            Some(b'.') => {}
+            Some(b'+' | b'-') if bytes[end - 1].to_ascii_lowercase() == exponent_mark => {}
+            _ => return end,
         }
-        end += 1;
     }
-    end
 }
 
 /// The offset of the line break that ends a comment, or of a null character, which is invalid even
 /// there.
 fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
-    // As signed numbers, the first bytes of all line breaks lie at or below carriage return.
-    let is_plain = |byte: u8| byte.cast_signed() > b'\r'.cast_signed();
     loop {
-        while let Some(chunk) = bytes[at..].first_chunk::<16>()
-            && chunk.iter().fold(true, |all, &byte| all & is_plain(byte))
-        {
-            at += 16;
-        }
-        while bytes.get(at).is_some_and(|&byte| is_plain(byte)) {
-            at += 1;
-        }
+        at = Chunk::run_end(bytes, at, Chunk::leading_plain_bytes);
         if matches!(bytes.get(at), None | Some(0)) || line_break_len(&bytes[at..]).is_some() {
             return at;
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod ast;
 mod behavior;
+mod chunk;
 mod lexer;
 mod number;
 mod order;

@@ -1,12 +1,13 @@
 //! Interned words, and what each currently names.
 
 use std::hash::Hasher;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use hashbrown::HashTable;
 use rustc_hash::FxHasher;
 
 use super::ast::{DeclId, LocalId};
+use super::chunk::Chunk;
 use super::token::TokenKind;
 
 /// A word of the source. Equal words have equal symbols.
@@ -23,6 +24,8 @@ impl Symbol {
 /// All that is known about one word, so that looking up a name is indexing an array.
 pub(crate) struct Word<'a> {
     pub text: &'a str,
+    /// Its first bytes, which are quicker to compare.
+    head: u64,
     /// The module-scope declaration of this name.
     pub declaration: Option<DeclId>,
     /// The innermost local of this name, at the point that the parser has reached.
@@ -42,22 +45,33 @@ impl<'a> Symbols<'a> {
         Self { words: Vec::with_capacity(words), table: HashTable::with_capacity(words) }
     }
 
-    #[inline]
-    pub(super) fn intern(&mut self, text: &'a str) -> Symbol {
-        let hash = hash(text);
-        match self.table.find(hash, |symbol| self.words[symbol.index()].text == text) {
+    /// The symbol of the word at `range` in `source`, which starts with `head`.
+    #[inline(always)]
+    pub(super) fn intern(&mut self, source: &'a str, range: Range<usize>, head: Chunk) -> Symbol {
+        let (text, head) = (&source.as_bytes()[range.clone()], head.prefix(range.len()));
+        let hash = hash(text, head);
+        let is_same = |symbol: &Symbol| {
+            let word = &self.words[symbol.index()];
+            // A short word is all in its head, with zeros after it that no word has.
+            word.head == head && (text.len() < Chunk::LEN || word.text.as_bytes() == text)
+        };
+        match self.table.find(hash, is_same) {
             Some(&symbol) => symbol,
-            None => self.insert(text, hash),
+            None => self.insert(&source[range], head, hash),
         }
     }
 
     /// Keywords are recognised here, once for each distinct word, so no table is seeded.
     #[inline(never)]
-    fn insert(&mut self, text: &'a str, text_hash: u64) -> Symbol {
+    fn insert(&mut self, text: &'a str, head: u64, text_hash: u64) -> Symbol {
         let symbol = Symbol(self.words.len() as u32);
         let kind = TokenKind::of_word(text.as_bytes());
-        self.words.push(Word { text, declaration: None, local: None, used_as_global: false, kind });
-        self.table.insert_unique(text_hash, symbol, |old| hash(self.words[old.index()].text));
+        let (declaration, local) = (None, None);
+        self.words.push(Word { text, head, declaration, local, used_as_global: false, kind });
+        self.table.insert_unique(text_hash, symbol, |old| {
+            let word = &self.words[old.index()];
+            hash(word.text.as_bytes(), word.head)
+        });
         symbol
     }
 
@@ -66,9 +80,14 @@ impl<'a> Symbols<'a> {
     }
 }
 
-fn hash(text: &str) -> u64 {
+#[inline(always)]
+fn hash(text: &[u8], head: u64) -> u64 {
     let mut hasher = FxHasher::default();
-    hasher.write(text.as_bytes());
+    if text.len() <= Chunk::LEN {
+        hasher.write_u64(head)
+    } else {
+        hasher.write(text)
+    }
     hasher.finish()
 }
 
