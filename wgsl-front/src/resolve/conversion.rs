@@ -1,9 +1,10 @@
 //! The automatic conversions of abstract values.
 
 use sinopia_ir_core::builtin::ResultStruct;
-use sinopia_ir_core::{Op, Scalar, Type, TypeFlags, TypeKind};
+use sinopia_ir_core::{Const, Op, Scalar, Type, TypeFlags, TypeKind};
 
 use super::Resolver;
+use super::expression::expect_early;
 use super::operand::{Phase, Typed};
 use crate::Span;
 use crate::diagnostic::{Diagnostic, Result};

@@ -2,7 +2,8 @@
 
 use sinopia_ir_core::layout::Rules;
 use sinopia_ir_core::{
-    Access, AddressSpace, Global, Member, Override, Pointer, Struct, Type, TypeError, TypeFlags,
+    Access, AddressSpace, Global, Member, Override, Pointer, Scalar, Struct, Type, TypeError,
+    TypeFlags,
 };
 
 use super::Resolver;
@@ -35,13 +36,25 @@ impl Resolver<'_> {
         }
     }
 
-    pub(super) fn const_assert(&mut self, condition: FullExpr) -> Result {
-        let condition = self.condition(condition, Phase::Const)?;
+    pub(super) fn const_assert(&mut self, expr: FullExpr) -> Result {
+        let condition = self.condition(expr, Phase::Const)?;
         if !self.module.constants.is_zero(expect_early(condition)) {
             return Ok(());
         }
-        let error =
+        let mut error =
             Diagnostic::error(condition.span, "assertion failed").with_label("this is false");
+        for side in self.compared_values(expr).into_iter().flatten() {
+            let literal = self.module.constants.as_literal(expect_early(side));
+            let value = literal.map(|literal| match literal.scalar() {
+                Scalar::Bool => literal.to_bool().to_string(),
+                Scalar::F32 => format!("{:?}", literal.to_float() as f32),
+                scalar if scalar.is_float() => format!("{:?}", literal.to_float()),
+                _ => literal.to_int().to_string(),
+            });
+            if let Some(value) = value.filter(|value| value != self.ast.text(side.span)) {
+                error = error.with_note(format!("{} is {value}", self.quote(side.span)));
+            }
+        }
         Err(self.sink.report(error))
     }
 

@@ -42,6 +42,23 @@ impl Resolver<'_> {
         unreachable!("an expression ends with its root")
     }
 
+    /// The two sides of a comparison, perhaps in parentheses, that has resolved without errors.
+    #[cold]
+    pub(super) fn compared_values(&mut self, expr: FullExpr) -> Option<[Typed; 2]> {
+        let mut steps = expr.nodes();
+        let ast = self.ast;
+        match ast[steps.rfind(|&id| !matches!(ast[id].kind, ExprKind::Paren))?].kind {
+            ExprKind::Binary(op) if op.is_comparison() => {}
+            _ => return None,
+        }
+        for id in steps {
+            let operand = self.step(id).ok()?;
+            self.evaluation.stack.push(operand);
+        }
+        let (right, left) = (self.pop(), self.pop());
+        Some([self.as_value(left).ok()?, self.as_value(right).ok()?])
+    }
+
     /// Gives up on an expression, but still looks for unknown names in the rest of it.
     #[cold]
     fn abandon(&mut self, rest: impl Iterator<Item = ExprId>) -> Reported {

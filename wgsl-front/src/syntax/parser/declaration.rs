@@ -155,7 +155,8 @@ impl Parser<'_, '_> {
             let member = parser.typed_name("the name of a member")?;
             parser.ast.pools.members.push(member);
             Ok(())
-        })?;
+        })
+        .inspect_err(|_| self.skip_rest_of_block())?;
         let members = List::new(first, self.ast.pools.members.len());
         if members.is_empty() {
             self.sink.error(name.span, "a structure needs at least one member");

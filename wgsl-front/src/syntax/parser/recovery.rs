@@ -142,6 +142,10 @@ impl Parser<'_, '_> {
     pub(super) fn skip_declaration(&mut self, start: u32) {
         use T::{Alias, Const, ConstAssert, Fn, Override, Struct, Var};
         loop {
+            let passed = &self.ast.source[..self.previous_end as usize];
+            if self.previous_end > start && passed.ends_with([';', '}']) {
+                return;
+            }
             match self.token.kind {
                 T::End => return,
                 Alias | Const | ConstAssert | Fn | Override | Struct | Var
@@ -149,7 +153,7 @@ impl Parser<'_, '_> {
                 {
                     return;
                 }
-                T::LeftBrace => self.skip_braces(),
+                T::LeftBrace => return self.skip_braces(),
                 _ => _ = self.bump(),
             }
         }
