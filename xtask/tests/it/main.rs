@@ -3,6 +3,7 @@
 mod layouts;
 mod reflection;
 mod render;
+mod limits;
 mod shaders;
 mod specialization;
 mod subgroups;
