@@ -20,8 +20,9 @@ const SINT: u32 = 1 << 1;
 const UINT: u32 = 1 << 2;
 const IEEE: u32 = 1 << 3;
 const BFLOAT16: u32 = 1 << 4;
-const TINY_FLOAT: u32 = 1 << 5;
-const FLOAT: u32 = IEEE | BFLOAT16 | TINY_FLOAT;
+const FLOAT8: u32 = 1 << 5;
+const MICROSCALING: u32 = 1 << 6;
+const FLOAT: u32 = IEEE | BFLOAT16 | FLOAT8 | MICROSCALING;
 
 const WIDTHS: [u32; 4] = [8, 16, 32, 64];
 const FIRST_WIDTH: u32 = 1 << 8;
@@ -55,6 +56,8 @@ impl Shape {
     pub const FLOAT: Shape = Shape::scalar(FLOAT);
     /// A float that has no encoding operand.
     pub const IEEE_FLOAT: Shape = Shape::scalar(IEEE);
+    /// The 4-, 6- and 8-bit floats of `SPV_EXT_ocp_microscaling_types`.
+    pub const MICROSCALING_FLOAT: Shape = Shape::scalar(MICROSCALING);
     pub const NUMBER: Shape = Shape::scalar(SINT | UINT | FLOAT);
     pub const SCALAR: Shape = Shape::scalar(BOOL | SINT | UINT | FLOAT);
     pub const INT32: Shape = Shape::INT.bits(32);
@@ -95,7 +98,7 @@ impl Shape {
         self.with(ANY_FORM, VECTOR)
     }
 
-    /// Only vectors of this many components: 1 to 4, 8 or 16. A count that awaits specialisation passes.
+    /// Only vectors of this many components: 1 to 4, 8 or 16.
     pub const fn vector(self, count: u32) -> Shape {
         self.vectors().with(ANY_COUNT, 0).or_count(count)
     }
@@ -140,13 +143,14 @@ impl Shape {
         let kind = match encoding {
             None => IEEE,
             Some(FPEncoding::BFloat16KHR) => BFLOAT16,
-            Some(_) => TINY_FLOAT,
+            Some(FPEncoding::Float8E4M3EXT | FPEncoding::Float8E5M2EXT) => FLOAT8,
+            Some(_) => MICROSCALING,
         };
         Shape(kind | SCALAR).bits(width)
     }
 
     pub fn of_vector(component: Shape, count: Option<u32>) -> Shape {
-        count.map_or(component.vectors(), |count| component.vector(count))
+        component.vector(count.unwrap_or(0))
     }
 
     pub fn of_cooperative_matrix(component: Shape) -> Shape {

@@ -33,12 +33,38 @@ fn resembles(cx: &Context, inst: Inst, index: usize, result: &Type) -> Check {
     if ty.op != result.op || !matches!(ty.op, Op::TypeCooperativeMatrixKHR | Op::TypeVectorIdEXT) {
         return cx.operand_is(inst, index, result.id);
     }
-    let component = if result.is(Shape::INT.or_vector().or_cooperative_matrix()) {
-        Shape::UINT
-    } else {
-        Shape::FLOAT
-    };
-    cx.operand_sized(inst, index, component.or_vector().or_cooperative_matrix(), result).map(drop)
+    if result.is_vector() {
+        return similar_vector(
+            cx,
+            inst,
+            index,
+            if result.is(UINTS) { INTS } else { Shape::NUMBER.or_vector() },
+            result,
+        )
+        .map(drop);
+    }
+    let component =
+        if result.is(Shape::INT.or_cooperative_matrix()) { Shape::UINT } else { Shape::FLOAT };
+    cx.operand_sized(inst, index, component.or_cooperative_matrix(), result).map(drop)
+}
+
+/// The type of an operand that is in `shape` and, as `like` is, an `OpTypeVectorIdEXT` of a size that may agree.
+pub(super) fn similar_vector<'c>(
+    cx: &'c Context,
+    inst: Inst,
+    index: usize,
+    shape: Shape,
+    like: &Type,
+) -> Check<&'c Type> {
+    let ty = cx.operand(inst, index, shape)?;
+    let holds = ty.op == like.op && may_be_equal(ty.count, like.count);
+    cx.operand_meets(
+        inst,
+        index,
+        holds,
+        format_args!("an OpTypeVectorIdEXT as long as {}", like.id),
+    )
+    .map(|()| ty)
 }
 
 /// The result is in `shape`, and every operand from `first` on is like it but for signedness.
@@ -78,7 +104,12 @@ pub(super) fn dot(cx: &Context, inst: Inst) -> Check {
     }
     let left = made_of(cx, inst, 0, Shape::FLOAT.vectors(), result)?;
     let right = made_of(cx, inst, 1, Shape::FLOAT.vectors(), result)?;
-    agree(inst, "the vectors' sizes", left.count, right.count)
+    cx.operand_meets(
+        inst,
+        1,
+        left.count == right.count,
+        format_args!("a vector as long as {}", left.id),
+    )
 }
 
 /// A vector or matrix times a scalar.

@@ -64,10 +64,9 @@ fn data_type<'c>(cx: &'c Context, inst: Inst, pointer: &Type) -> Check<&'c Type>
     let (pointee, is_untyped) = (cx.ty(pointer.element), pointer.element == Id::NONE);
     let (data, shape) = match inst.op {
         Op::AtomicFlagTestAndSet | Op::AtomicFlagClear => (pointee, Shape::INT32),
-        Op::AtomicStore => (
-            if is_untyped { cx.type_of(inst.id(3)) } else { pointee },
-            Shape::INT.or(Shape::IEEE_FLOAT),
-        ),
+        Op::AtomicStore => {
+            (if is_untyped { cx.type_of(inst.id(3)) } else { pointee }, Shape::NUMBER)
+        }
         _ => {
             let holds = is_untyped || pointee.id == inst.result_type;
             cx.operand_meets(inst, 0, holds, format_args!("a pointer to {}", inst.result_type))?;

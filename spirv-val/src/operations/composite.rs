@@ -102,7 +102,7 @@ fn count_components(cx: &Context, inst: Inst, result: &Type) -> Check<u32> {
         inst.has(1) || result.op == Op::TypeVectorIdEXT || cx.has(Capability::LongVectorEXT),
         "OpCompositeConstruct needs at least two constituents for a vector"
     );
-    let (mut total, mut is_known) = (0u32, true);
+    let mut total = 0u32;
     for (index, ty) in inst.ids(0).map(|id| cx.type_of(id)).enumerate() {
         if ty.id == result.element {
             total = total.saturating_add(1);
@@ -114,10 +114,10 @@ fn count_components(cx: &Context, inst: Inst, result: &Type) -> Check<u32> {
                 fits,
                 format_args!("{} or a vector of it", result.element),
             )?;
-            (total, is_known) = (total.saturating_add(ty.count), is_known && ty.count != 0);
+            total = total.saturating_add(ty.count);
         }
     }
-    Ok(if is_known { total } else { result.count })
+    Ok(total)
 }
 
 pub(super) fn replicate(cx: &Context, inst: Inst) -> Check {

@@ -1,11 +1,9 @@
 //! Conversion instructions (section 3.3.11).
 
-use sinopia_spirv_grammar::{
-    AddressingModel, Capability, Extension, FPEncoding, Op, StorageClass, Version,
-};
+use sinopia_spirv_grammar::{AddressingModel, Capability, Extension, Op, StorageClass, Version};
 
-use super::arithmetic::{INTS, UINTS};
-use super::signature::{Want, may_be_equal};
+use super::arithmetic::{INTS, UINTS, similar_vector};
+use super::signature::Want;
 use crate::context::{Contains, Context, Inst, Type};
 use crate::fault::{Check, ensure, standalone};
 use crate::shape::Shape;
@@ -21,7 +19,13 @@ const SPECIFIC: &[StorageClass] = &[
 #[inline]
 pub(super) fn numeric(cx: &Context, inst: Inst, from: Shape, to: Shape) -> Check {
     let result = cx.result(inst, to.or_vector().or_cooperative_matrix())?;
-    let value = cx.operand_sized(inst, 0, from.or_vector().or_cooperative_matrix(), result)?;
+    let from = from.or_vector().or_cooperative_matrix();
+    let value =
+        if result.op == Op::TypeVectorIdEXT || cx.type_of(inst.id(0)).op == Op::TypeVectorIdEXT {
+            similar_vector(cx, inst, 0, from, result)?
+        } else {
+            cx.operand_sized(inst, 0, from, result)?
+        };
     let unchanged = match inst.op {
         Op::UConvert | Op::SConvert => value.width == result.width,
         Op::FConvert => value.scalar == result.scalar,
@@ -58,8 +62,7 @@ fn microscaling(inst: Inst, value: &Type, result: &Type) -> Check {
 }
 
 fn is_microscaling(ty: &Type) -> bool {
-    ty.holds(Contains::SUB_BYTE_FLOAT)
-        || matches!(ty.encoding, Some(FPEncoding::Float8UnsignedE8M0EXT | FPEncoding::MXInt8EXT))
+    ty.is(Shape::MICROSCALING_FLOAT.or_vector().or_cooperative_matrix())
 }
 
 pub(super) fn saturate(cx: &Context, inst: Inst) -> Check {
@@ -71,21 +74,17 @@ pub(super) fn address(cx: &Context, inst: Inst) -> Check {
     let (result, value) = (cx.ty(inst.result_type), cx.type_of(inst.id(0)));
     let to_integer = inst.op == Op::ConvertPtrToU;
     let (integer, pointers) = if to_integer { (result, value) } else { (value, result) };
-    let scattered = cx.has(Capability::MaskedGatherScatterINTEL) && pointers.is_vector();
-    let pointer = if scattered { cx.ty(pointers.element) } else { pointers };
+    let scatters = cx.has(Capability::MaskedGatherScatterINTEL);
+    let pointer = if scatters && pointers.is_vector() { cx.ty(pointers.element) } else { pointers };
     if to_integer {
-        cx.result(inst, if scattered { UINTS.vectors() } else { Shape::UINT })?;
+        cx.result(inst, if scatters { UINTS } else { Shape::UINT })?;
         cx.operand_meets(inst, 0, pointer.is_pointer(), "a pointer")?;
     } else {
         cx.result_meets(inst, pointer.is_pointer(), "a pointer")?;
-        cx.operand(inst, 0, if scattered { INTS.vectors() } else { Shape::INT })?;
+        cx.operand(inst, 0, if scatters { INTS } else { Shape::INT })?;
     }
-    super::arithmetic::agree(
-        inst,
-        "the counts of pointers and integers",
-        pointers.count,
-        integer.count,
-    )?;
+    let holds = !result.is_vector() || value.is_vector() && value.count == result.count;
+    cx.operand_meets(inst, 0, holds, format_args!("a vector as long as {}", result.id))?;
     ensure!(
         cx.addressing != AddressingModel::Logical,
         "{} cannot be used with logical addressing",
@@ -161,7 +160,7 @@ pub(super) fn bitcast(cx: &Context, inst: Inst) -> Check {
         _ => {
             let [to, from] = [result, value].map(|ty| ty.width.saturating_mul(ty.count));
             ensure!(
-                may_be_equal(to, from),
+                to == from,
                 "OpBitcast must keep the number of bits, but turns {from} into {to}"
             );
             Ok(())
@@ -171,6 +170,11 @@ pub(super) fn bitcast(cx: &Context, inst: Inst) -> Check {
 
 pub(super) fn bitcast_extract(cx: &Context, inst: Inst) -> Check {
     let result = cx.result(inst, Shape::NUMBER.or_vector())?;
+    if cx.is_vulkan() {
+        cx.result_meets(inst, result.holds(Contains::SUB_BYTE_FLOAT), "made of 4- or 6-bit floats")
+            .map_err(|fault| fault.vuid(standalone!("Result-12468")))?;
+        cx.operand(inst, 0, INTS).map_err(|fault| fault.vuid(standalone!("Base-12469")))?;
+    }
     let base = cx.operand_sized(inst, 0, Shape::NUMBER.or_vector(), result)?;
     cx.operand_meets(
         inst,
@@ -178,13 +182,7 @@ pub(super) fn bitcast_extract(cx: &Context, inst: Inst) -> Check {
         base.width > result.width,
         format_args!("made of components wider than {} bits", result.width),
     )?;
-    cx.operand(inst, 1, Shape::INT)?;
-    if cx.is_vulkan() {
-        cx.result_meets(inst, result.holds(Contains::SUB_BYTE_FLOAT), "made of 4- or 6-bit floats")
-            .map_err(|fault| fault.vuid(standalone!("Result-12468")))?;
-        cx.operand(inst, 0, INTS).map_err(|fault| fault.vuid(standalone!("Base-12469")))?;
-    }
-    Ok(())
+    cx.operand(inst, 1, Shape::INT).map(drop)
 }
 
 pub(super) fn to_acceleration_structure(cx: &Context, inst: Inst) -> Check {

@@ -101,8 +101,7 @@ pub(super) fn check_type(cx: &Context, inst: Inst) -> Check {
         None | Some(Scope::Subgroup) => Ok(()),
         Some(Scope::Workgroup) => follows_workgroup_size(cx, inst),
         Some(scope) => {
-            ensure!(!cx.is_vulkan(), vuid "Scope-12243", "in Vulkan, a cooperative matrix's scope is Workgroup or Subgroup, not {scope}");
-            Ok(())
+            bail!(vuid "Scope-12243", "a cooperative matrix's scope is Workgroup or Subgroup, not {scope}")
         }
     }
 }
@@ -179,7 +178,7 @@ pub(super) fn convert(cx: &Context, inst: Inst) -> Check {
     let (result, source) = (cx.result_fits(inst, KHR)?, cx.operand_fits(inst, 0, KHR)?);
     let changes_sign = [result, source].iter().all(|ty| ty.is(Shape::INT.or_cooperative_matrix()))
         && result.width == source.width;
-    if !changes_sign {
+    if !changes_sign && inst.op != Op::CooperativeMatrixTransposeNV {
         made_of(cx, inst, 0, ANY, result)?;
     }
     let (from, to) = (Matrix::of(cx, source), Matrix::of(cx, result));
@@ -198,11 +197,7 @@ pub(super) fn convert(cx: &Context, inst: Inst) -> Check {
 pub(super) fn multiply_add(cx: &Context, inst: Inst) -> Check {
     let kind = if inst.op == Op::CooperativeMatrixMulAddKHR { KHR } else { NV };
     let result = Matrix::of(cx, cx.result_fits(inst, kind)?);
-    cx.result_meets(
-        inst,
-        result.may_be_for(Use::MatrixAccumulatorKHR),
-        "a MatrixAccumulatorKHR matrix",
-    )?;
+
     let operand = |index, usage| {
         let matrix = Matrix::of(cx, cx.operand_fits(inst, index, kind)?);
         cx.operand_meets(inst, index, matrix.may_be_for(usage), format_args!("a {usage} matrix"))
@@ -259,7 +254,7 @@ pub(super) fn transfer(cx: &Context, inst: Inst) -> Check {
     let holds = pointer.element == Id::NONE || cx.ty(pointer.element).is(ELEMENT);
     cx.operand_meets(inst, 0, holds, format_args!("a pointer to {ELEMENT}"))?;
     if is_khr {
-        cx.operands_fit(inst, next, &[Want::Constant(Shape::INT32), Want::Is(Shape::INT)])?;
+        cx.operands_fit(inst, next, &[Want::Constant(Shape::INT), Want::Is(Shape::INT)])?;
         stride(cx, inst, next, matrix)?;
     } else {
         cx.operands_fit(inst, next, &[Want::Is(Shape::INT), BOOL])?;

@@ -27,7 +27,7 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
         }
         Op::CooperativeVectorOuterProductAccumulateNV => {
             array(cx, inst, 0)?;
-            cx.operands_fit(inst, 2, &[VECTOR, VECTOR, SETTING, SETTING, INT])?;
+            cx.operands_fit(inst, 2, &[VECTOR, VECTOR, INT, SETTING, INT])?;
             super::arithmetic::made_of(cx, inst, 3, Shape::SCALAR.vectors(), cx.type_of(inst.id(2)))
                 .map(drop)
         }
@@ -63,7 +63,7 @@ fn multiply(cx: &Context, inst: Inst) -> Check {
         cx.operand_fits(inst, index + 2, SETTING)?;
     }
     let rows = 2 + 3 * arrays.len();
-    cx.operands_fit(inst, rows, &[SETTING, SETTING, SETTING, BOOL, INT])?;
+    cx.operands_fit(inst, rows, &[SETTING, SETTING, SETTING, BOOL])?;
     cx.constant_operand(inst, rows + 3)?;
     let value = |index| cx.constant_u32(inst.id(index));
     agree(inst, "M and the result's components", value(rows).unwrap_or(0), result.count)?;

@@ -177,7 +177,7 @@ impl Body<'_> {
             Op::GraphInputARM => (inputs, "input", standalone!("OpGraphInputARM-09931")),
             _ => (outputs, "output", standalone!("OpGraphSetOutputARM-09932")),
         };
-        for index in first..inst.args.len() {
+        for index in (first..inst.args.len()).take(2) {
             cx.operand_fits(inst, index, INT)?;
             if cx.is_vulkan() {
                 cx.constant_operand(inst, index).map_err(|fault| fault.vuid(vuid))?;

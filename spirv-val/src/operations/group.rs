@@ -6,7 +6,7 @@ use super::arithmetic::{FLOATS, INTS, UINTS};
 use super::relational::BOOLS;
 use super::scope;
 use super::signature::{BOOL, INT, Want};
-use crate::context::{Context, Id, Inst};
+use crate::context::{Context, Inst};
 use crate::fault::{Check, ensure};
 use crate::shape::Shape;
 
@@ -38,10 +38,10 @@ pub(super) fn non_uniform(cx: &Context, inst: Inst) -> Check {
             cx.signature(inst, INDEX, &[Any, BALLOT])
         }
         Op::GroupNonUniformBallotBitCount => bit_count(cx, inst),
-        Op::GroupNonUniformFAdd
-        | Op::GroupNonUniformFMul
-        | Op::GroupNonUniformFMin
-        | Op::GroupNonUniformFMax => reduce(cx, inst, FLOATS),
+        Op::GroupNonUniformFMax => reduce(cx, inst, Shape::FLOAT.or_vector()),
+        Op::GroupNonUniformFAdd | Op::GroupNonUniformFMul | Op::GroupNonUniformFMin => {
+            reduce(cx, inst, FLOATS)
+        }
         Op::GroupNonUniformUMin | Op::GroupNonUniformUMax => reduce(cx, inst, UINTS),
         Op::GroupNonUniformLogicalAnd
         | Op::GroupNonUniformLogicalOr
@@ -119,9 +119,11 @@ pub(super) fn uniform(cx: &Context, inst: Inst) -> Check {
     let (shape, value) = match inst.op {
         Op::GroupAll | Op::GroupAny => return cx.signature(inst, BOOL, &[Want::Any, BOOL]),
         Op::GroupAsyncCopy => return async_copy(cx, inst),
-        Op::GroupWaitEvents => return wait_events(cx, inst),
-        Op::GroupBroadcast => (VALUES, 1),
-        Op::GroupFAdd | Op::GroupFMin | Op::GroupFMax => (FLOATS, 2),
+        Op::GroupWaitEvents => {
+            return cx.operands_fit(inst, 1, &[INT, Want::PointerTo(Op::TypeEvent)]);
+        }
+        Op::GroupBroadcast => (Shape::SCALAR.or_vector(), 1),
+        Op::GroupFAdd | Op::GroupFMin | Op::GroupFMax => (Shape::FLOAT.or_vector(), 2),
         Op::GroupIAdd | Op::GroupUMin | Op::GroupSMin | Op::GroupUMax | Op::GroupSMax => (INTS, 2),
         _ => return Ok(()),
     };
@@ -161,13 +163,4 @@ fn async_copy(cx: &Context, inst: Inst) -> Check {
         32
     }));
     cx.operands_fit(inst, 3, &[size, size, EVENT])
-}
-
-fn wait_events(cx: &Context, inst: Inst) -> Check {
-    cx.operand_fits(inst, 1, INT)?;
-    if cx.pointer(inst, 2)?.element == Id::NONE {
-        Ok(())
-    } else {
-        cx.operands_fit(inst, 2, &[Want::PointerTo(Op::TypeEvent)])
-    }
 }

@@ -309,7 +309,7 @@ pub(crate) fn finish(cx: &Context) {
     if cx.has(Capability::GraphARM) {
         graph::check_module(cx);
     }
-    if cx.imports.contains(&Some(ExtInstSet::ShaderDebugInfo)) {
+    if cx.imports.iter().flatten().any(|set| set.is_debug_info()) {
         extended::check_debug_sources(cx);
     }
     if cx.imports.contains(&Some(ExtInstSet::GraphDebugInfo)) {

@@ -18,8 +18,8 @@ const CALLABLE_DATA: Want =
 const NV_ATTRIBUTES: Want = VariableIn(&[StorageClass::HitObjectAttributeNV]);
 const ATTRIBUTES: Want = VariableIn(&[StorageClass::HitObjectAttributeEXT]);
 const TRIANGLE: Want = Array(Shape::FLOAT32.vector(3), Some(3));
-const SEGMENT_ENDS: Want = Array(Shape::FLOAT32.vector(3), Some(2));
-const SEGMENT_RADII: Want = Array(Shape::FLOAT32, Some(2));
+const SEGMENT_ENDS: Want = Array(Shape::FLOAT.vector(3), Some(2));
+const SEGMENT_RADII: Want = Array(Shape::FLOAT, Some(2));
 
 /// The stages that can trace a ray.
 const TRACING: Stages = Stages::any(&[Stages::RAY_GENERATION, Stages::CLOSEST_HIT, Stages::MISS]);
@@ -33,7 +33,11 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Option<Check> {
         return Some(checked.and_then(|()| cx.only_in(inst, stages, inst.op)));
     }
     if let Some((result, operands)) = query(inst.op) {
-        return Some(cx.signature(inst, result, operands).and_then(|()| flags(cx, inst)));
+        return Some(
+            object(cx, inst)
+                .and_then(|()| cx.signature(inst, result, operands))
+                .and_then(|()| flags(cx, inst)),
+        );
     }
     hit_object(inst.op).map(|signature| check_hit_object(cx, inst, signature))
 }
@@ -105,9 +109,7 @@ fn hit_object(op: Op) -> Option<Signature> {
         Op::HitObjectGetAttributesNV => &[NV_ATTRIBUTES],
         Op::HitObjectGetAttributesEXT => &[ATTRIBUTES],
         Op::HitObjectRecordFromQueryEXT => &[QUERY, INT, ATTRIBUTES, UINT],
-        Op::HitObjectRecordMissNV | Op::HitObjectRecordMissMotionNV => {
-            &[UINT, VEC3, FLOAT, VEC3, FLOAT, FLOAT]
-        }
+        Op::HitObjectRecordMissNV => &[UINT, VEC3, FLOAT, VEC3, FLOAT],
         Op::HitObjectRecordMissEXT | Op::HitObjectRecordMissMotionEXT => {
             &[INT, UINT, VEC3, FLOAT, VEC3, FLOAT, FLOAT]
         }
@@ -132,9 +134,7 @@ fn hit_object(op: Op) -> Option<Signature> {
         Op::HitObjectRecordHitWithIndexNV => {
             &[SCENE, INT, INT, INT, UINT, UINT, VEC3, FLOAT, VEC3, FLOAT, NV_ATTRIBUTES]
         }
-        Op::HitObjectRecordHitWithIndexMotionNV => {
-            &[SCENE, INT, INT, INT, UINT, UINT, VEC3, FLOAT, VEC3, FLOAT, FLOAT, NV_ATTRIBUTES]
-        }
+
         Op::HitObjectTraceRayNV
         | Op::HitObjectTraceRayEXT
         | Op::HitObjectTraceReorderExecuteEXT => {
@@ -186,8 +186,9 @@ fn hit_object_property(op: Op) -> Option<Want> {
 
 fn check_hit_object(cx: &Context, inst: Inst, (result, operands): Signature) -> Check {
     let name = inst.op.name();
-    let object = if name.ends_with("NV") { Op::TypeHitObjectNV } else { Op::TypeHitObjectEXT };
-    cx.signature(inst, result, &[PointerTo(object)])?;
+    object(cx, inst)?;
+    let kind = if name.ends_with("NV") { Op::TypeHitObjectNV } else { Op::TypeHitObjectEXT };
+    cx.signature(inst, result, &[PointerTo(kind)])?;
     cx.operands_fit(inst, 1, operands)?;
     let reorders = name.contains("Reorder");
     // A reordering instruction's operands end with an optional hint and its count of bits.
@@ -196,6 +197,17 @@ fn check_hit_object(cx: &Context, inst: Inst, (result, operands): Signature) -> 
         "{name} takes Hint and Bits together, or neither"
     );
     cx.only_in(inst, if reorders { Stages::RAY_GENERATION } else { TRACING }, inst.op)
+}
+
+/// A query or a hit object is named by its declaration, or as an element of one.
+fn object(cx: &Context, inst: Inst) -> Check {
+    let id = inst.id(0);
+    ensure!(
+        matches!(cx.op(id), Op::Variable | Op::FunctionParameter | Op::AccessChain),
+        "{} must be a variable, a parameter or an access chain, but {id} is not",
+        cx.label(inst, 0)
+    );
+    Ok(())
 }
 
 fn flags(cx: &Context, inst: Inst) -> Check {

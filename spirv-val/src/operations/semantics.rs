@@ -29,8 +29,8 @@ pub(super) fn check(
         let Some(bits) = value.map(Bits) else { return Ok(None) };
         enabled(cx, bits)?;
         order(cx, inst, bits)?;
-        if cx.is_vulkan() {
-            vulkan(inst, bits, scope)?;
+        if cx.is_vulkan() || cx.memory_model == MemoryModel::Vulkan {
+            vulkan(inst, bits, scope.filter(|_| cx.is_vulkan()))?;
         }
         availability(inst, bits)?;
         Ok(Some(bits))

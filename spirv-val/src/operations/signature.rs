@@ -42,7 +42,7 @@ impl Want {
             Want::PointerTo(op) => ty.op == Op::TypePointer && cx.op(ty.element) == op,
             Want::PointerIn(classes) | Want::VariableIn(classes) => classes.contains(&ty.storage),
             Want::Array(element, length) => {
-                let is_as_long = length.is_none_or(|length| ty.count == length || ty.count == 0);
+                let is_as_long = length.is_none_or(|length| ty.count == length);
                 ty.op == Op::TypeArray && cx.ty(ty.element).is(element) && is_as_long
             }
             Want::Transform => {
@@ -196,7 +196,7 @@ impl Context<'_> {
         if ty.is_cooperative_matrix() || like.is_cooperative_matrix() {
             return super::cooperative_matrix::same_shape(self, inst, index, like);
         }
-        let holds = ty.is_vector() == like.is_vector() && may_be_equal(ty.count, like.count);
+        let holds = ty.count == like.count;
         self.operand_meets(
             inst,
             index,
@@ -206,7 +206,7 @@ impl Context<'_> {
     }
 }
 
-/// Whether two counts can agree. A count of 0 awaits specialisation.
+/// Whether two sizes can agree. A count of 0 awaits specialisation.
 #[inline]
 pub(crate) fn may_be_equal(left: u32, right: u32) -> bool {
     left == right || left == 0 || right == 0

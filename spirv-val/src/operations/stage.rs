@@ -31,7 +31,7 @@ pub(super) fn needs_derivatives(cx: &Context, inst: Inst) -> Check {
 }
 
 pub(super) fn derivative(cx: &Context, inst: Inst) -> Check {
-    const FLOATS: Shape = Shape::FLOAT32.or_vector();
+    const FLOATS: Shape = Shape::IEEE_FLOAT.bits(32).or_vector();
     cx.result(
         inst,
         if cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float) {

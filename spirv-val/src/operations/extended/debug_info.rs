@@ -7,7 +7,7 @@ use std::fmt;
 
 use sinopia_spirv_grammar::{ExtInstSet, Op, OpenClDebugCompositeType, ShaderDebugInfoOp as D};
 
-use super::{FIRST, sibling, version_of};
+use super::{FIRST, known_end, sibling, version_of};
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, OneOf, ensure};
 use crate::operations::signature::Want;
@@ -57,9 +57,10 @@ fn operands(op: D, is_shader: bool) -> (&'static [Ref], &'static [Ref]) {
     let fixed: &[Ref] = match op {
         D::DebugCompilationUnit => &[Number, Number, SOURCE, Number],
         D::DebugSource => &[TEXT, TEXT],
-        D::DebugSourceContinued => &[TEXT],
+        D::DebugSourceContinued | D::DebugStoragePath => &[TEXT],
+        D::DebugBuildIdentifier => &[TEXT, Number],
         D::DebugTypeBasic => &[TEXT, CONSTANT, Number, Number, Number],
-        D::DebugTypePointer => &[OrNone(&DebugType), Number, Number],
+        D::DebugTypePointer => &[DebugType, Number, Number],
         D::DebugTypeQualifier => &[DebugType, Number],
         D::DebugTypeVector => &[BASIC, Number],
         D::DebugTypeMatrix => &[Debug(&[D::DebugTypeVector]), Number],
@@ -70,7 +71,7 @@ fn operands(op: D, is_shader: bool) -> (&'static [Ref], &'static [Ref]) {
         D::DebugTypeFunction => return (&[Number, Ref::ReturnType], &[TypeOrParameter]),
         D::DebugTypeEnum => {
             return (
-                &[TEXT, OrNone(&DebugType), SOURCE, Number, Number, SCOPE, CONSTANT, Number],
+                &[TEXT, DebugType, SOURCE, Number, Number, SCOPE, CONSTANT, Number],
                 &[CONSTANT, TEXT],
             );
         }
@@ -105,7 +106,7 @@ fn operands(op: D, is_shader: bool) -> (&'static [Ref], &'static [Ref]) {
             return (&[Debug(&[D::DebugTypeComposite, D::DebugFunction])], parameters);
         }
         D::DebugTypeTemplateParameter => {
-            &[TEXT, OrNone(&DebugType), OrNone(&CONSTANT), SOURCE, Number, Number]
+            &[TEXT, DebugType, OrNone(&CONSTANT), SOURCE, Number, Number]
         }
         D::DebugGlobalVariable => &[
             TEXT,
@@ -173,9 +174,10 @@ pub(super) fn check(cx: &Context, inst: Inst, set: ExtInstSet) -> Check {
             cx.inst_name(inst)
         );
     }
+    let Some(info) = set.instruction(op.0) else { return Ok(()) };
     let (fixed, repeated) = operands(op, is_shader);
     for (index, &wanted) in
-        (FIRST..inst.args.len()).zip(fixed.iter().chain(repeated.iter().cycle()))
+        (FIRST..known_end(inst, info)).zip(fixed.iter().chain(repeated.iter().cycle()))
     {
         let id = inst.id(index);
         let is_literal = matches!(wanted, Number) && !is_shader;
@@ -240,11 +242,12 @@ impl Ref {
         match self {
             Any => true,
             Number => cx.op(id) == Op::Constant && is_unsigned(),
-            Setting => cx.is_constant(id) && is_unsigned(),
+            Setting => is_stated(cx, id) && is_unsigned(),
             Core(ops) => ops.contains(&cx.op(id)),
             Debug(ops) => debug_op().is_some_and(|op| ops.contains(&op)),
             DebugType => debug_op().is_some_and(|op| {
-                (D::DebugTypeBasic.0..=D::DebugTypeTemplate.0).contains(&op.0)
+                op == D::DebugInfoNone
+                    || (D::DebugTypeBasic.0..=D::DebugTypeTemplate.0).contains(&op.0)
                     || (D::DebugTypeMatrix.0..=D::DebugTypeCooperativeMatrixKHR.0).contains(&op.0)
             }),
             TypeOrParameter => {
@@ -263,6 +266,11 @@ impl Ref {
             Ref::ArrayLength => is_array_length(cx, user, id),
         }
     }
+}
+
+/// A constant other than a null.
+fn is_stated(cx: &Context, id: Id) -> bool {
+    cx.is_constant(id) && cx.op(id) != Op::ConstantNull
 }
 
 fn is_array_length(cx: &Context, user: Inst, id: Id) -> bool {
@@ -286,7 +294,7 @@ fn is_array_length(cx: &Context, user: Inst, id: Id) -> bool {
         }
         _ if !cx.type_of(id).is(Shape::INT32.or_bits(64)) => false,
         // In a shader, a length of 0 is that of a runtime array.
-        _ if is_shader => cx.is_constant(id),
+        _ if is_shader => is_stated(cx, id),
         _ => cx.constant(id).is_some_and(|length| length > 0),
     }
 }

@@ -1,4 +1,4 @@
-//! Lines and columns in `NonSemantic.Shader.DebugInfo` lie within the source text that it embeds.
+//! Lines and columns in debug information lie within the source text that it embeds.
 
 use rustc_hash::FxHashMap;
 use sinopia_spirv_grammar::{ExtInstSet, ShaderDebugInfoOp as D, string_bytes};
@@ -17,9 +17,12 @@ pub fn check_debug_sources(cx: &Context) {
     let mut open = Id::NONE;
     // Many sources can share one string, so reading them all is not bounded by the module's size.
     let mut budget = cx.words.len().saturating_mul(DEBUG_SOURCE_GROWTH);
-    for inst in
-        cx.instructions().filter(|&inst| cx.ext_inst_set(inst) == Some(ExtInstSet::ShaderDebugInfo))
-    {
+    for inst in cx.instructions().filter(|&inst| {
+        matches!(
+            cx.ext_inst_set(inst),
+            Some(ExtInstSet::ShaderDebugInfo | ExtInstSet::OpenClDebugInfo)
+        )
+    }) {
         let text = match D(inst.word(1)) {
             D::DebugSource => {
                 open = inst.result;
@@ -58,7 +61,10 @@ fn position(cx: &Context, inst: Inst, op: D, sources: &Sources) -> Check {
             D::DebugTypeTemplateParameter => 3,
             _ => return Ok(()),
         };
-    let number = |after_source: usize| cx.constant_u32(inst.id(source + after_source));
+    let number = |after_source: usize| {
+        let word = inst.word(source + after_source);
+        if cx.is_non_semantic(inst) { cx.constant_u32(Id(word)) } else { Some(word) }
+    };
     let lines = sources.get(&inst.id(source)).map(Vec::as_slice);
     if op != D::DebugLine {
         return number(1).zip(number(2)).map_or(Ok(()), |point| within(cx, inst, lines, point));

@@ -1,11 +1,11 @@
 //! `GLSL.std.450`.
 
-use sinopia_spirv_grammar::{Extension, GlslOp as G, Op, StorageClass};
+use sinopia_spirv_grammar::{Capability, Extension, GlslOp as G, Op, StorageClass};
 
-use super::{FIRST, pointee};
+use super::{FIRST, FLOAT, FLOATS, pointee};
 use crate::context::{Context, Id, Inst, Stages, Type};
 use crate::fault::{Check, bail};
-use crate::operations::arithmetic::{FLOATS, INTS, integer, made_of};
+use crate::operations::arithmetic::{INTS, integer, made_of, needs};
 use crate::operations::signature::Want;
 use crate::shape::Shape;
 
@@ -69,7 +69,7 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
 }
 
 fn distance(cx: &Context, inst: Inst) -> Check {
-    let result = cx.result(inst, Shape::IEEE_FLOAT)?;
+    let result = cx.result(inst, FLOAT)?;
     let first = made_of(cx, inst, FIRST, FLOATS, result)?;
     if inst.has(FIRST + 1) { cx.operand_is(inst, FIRST + 1, first.id) } else { Ok(()) }
 }
@@ -82,7 +82,7 @@ fn refract(cx: &Context, inst: Inst) -> Check {
 }
 
 fn square<'c>(cx: &'c Context, inst: Inst) -> Check<&'c Type> {
-    let matrix = cx.operand(inst, FIRST, Shape::FLOAT.matrices())?;
+    let matrix = cx.operand(inst, FIRST, FLOAT.matrices())?;
     cx.operand_meets(inst, FIRST, matrix.count == cx.ty(matrix.element).count, "a square matrix")
         .map(|()| matrix)
 }
@@ -143,11 +143,7 @@ fn split_into_struct(cx: &Context, inst: Inst, op: G) -> Check {
 }
 
 fn interpolate(cx: &Context, inst: Inst, op: G) -> Check {
-    crate::operations::arithmetic::needs(
-        cx,
-        inst,
-        sinopia_spirv_grammar::Capability::InterpolationFunction,
-    )?;
+    needs(cx, inst, Capability::InterpolationFunction)?;
     let float = if cx.has_extension(Extension::SPV_AMD_gpu_shader_half_float) {
         F32.or_bits(16)
     } else {

@@ -6,16 +6,21 @@ mod glsl;
 mod opencl;
 mod reflection;
 
-use sinopia_spirv_grammar::{ExtInstSet, Extension, Op, Version};
+use sinopia_spirv_grammar::{ExtInstSet, Extension, InstructionInfo, Op, Quantifier, Version};
 
 pub(super) use self::debug_source::check_debug_sources;
 pub(super) use self::reflection::check_graph_debug_info;
 use crate::Rule;
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure, fault};
+use crate::shape::Shape;
 
 /// The index of the first operand after the set and the instruction's number.
 const FIRST: usize = 2;
+
+/// The floats that the sets of mathematical functions take.
+const FLOAT: Shape = Shape::IEEE_FLOAT.or(Shape::MICROSCALING_FLOAT);
+const FLOATS: Shape = FLOAT.or_vector();
 
 #[inline]
 pub(super) fn check(cx: &Context, inst: Inst) -> (Rule, Check) {
@@ -63,6 +68,16 @@ pub(super) fn import(cx: &Context, inst: Inst) -> Check {
 /// The number that ends the name of an imported set.
 fn version_of(cx: &Context, import: Id) -> Option<u32> {
     cx.def(import).string(0).rsplit('.').next()?.parse().ok()
+}
+
+/// Where an instruction's known operands end. One with more than the grammar lists is from a later
+/// version of its set, in which the optional operands may mean something else.
+fn known_end(inst: Inst, info: &InstructionInfo) -> usize {
+    let count = |quantifier| {
+        info.operands.iter().filter(|operand| operand.quantifier == quantifier).count()
+    };
+    let is_later = inst.args.len() > FIRST + info.operands.len() && count(Quantifier::Any) == 0;
+    if is_later { FIRST + count(Quantifier::One) } else { inst.args.len() }
 }
 
 /// The definition of `id`, if it is an instruction of the same set as `inst`.

@@ -2,14 +2,13 @@
 
 use sinopia_spirv_grammar::{AddressingModel, Extension, Op, OpenClOp as C, StorageClass};
 
-use super::{FIRST, pointee};
+use super::{FIRST, FLOAT, FLOATS, pointee};
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure};
 use crate::operations::arithmetic::made_of;
 use crate::operations::signature::Want;
 use crate::shape::Shape;
 
-const FLOATS: Shape = Shape::IEEE_FLOAT.or_vector();
 const INTS: Shape = Shape::INT.or_vector();
 const NUMBERS: Shape = FLOATS.or(INTS);
 const HALF: Shape = Shape::FLOAT.bits(16);
@@ -88,7 +87,7 @@ fn two_part(cx: &Context, inst: Inst, op: C) -> Check {
 }
 
 fn distance(cx: &Context, inst: Inst) -> Check {
-    let first = made_of(cx, inst, FIRST, GEOMETRIC, cx.result(inst, Shape::IEEE_FLOAT)?)?;
+    let first = made_of(cx, inst, FIRST, GEOMETRIC, cx.result(inst, FLOAT)?)?;
     if inst.has(FIRST + 1) { cx.operand_is(inst, FIRST + 1, first.id) } else { Ok(()) }
 }
 
@@ -116,7 +115,7 @@ fn shuffle(cx: &Context, inst: Inst) -> Check {
 fn load(cx: &Context, inst: Inst, op: C) -> Check {
     let shape = match op {
         C::vloadn => NUMBERS.vectors(),
-        C::vload_half => Shape::IEEE_FLOAT,
+        C::vload_half => FLOAT,
         _ => FLOATS.vectors(),
     };
     let result = cx.result(inst, shape)?;

@@ -4,24 +4,21 @@ use sinopia_spirv_grammar::{
     ClspvReflectionOp as R, ExecutionModel, ExtInstSet, GraphDebugInfoOp as G, Op,
 };
 
-use super::{FIRST, sibling, version_of};
+use super::{FIRST, known_end, sibling, version_of};
 use crate::Rule;
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, ensure};
 use crate::operations::signature::Want;
 use crate::shape::Shape;
 
-/// The last instruction of each version of `NonSemantic.ClspvReflection`.
-const LAST_OF_VERSION: [R; 7] = [
+/// The last instruction of each early version of `NonSemantic.ClspvReflection`.
+const LAST_OF_VERSION: [R; 4] = [
     R::PropertyRequiredWorkgroupSize,
     R::SpecConstantSubgroupMaxSize,
     R::ImageArgumentInfoChannelDataTypeUniform,
     R::ArgumentUniformTexelBuffer,
-    R::PrintfBufferPointerPushConstant,
-    R::NormalizedSamplerMaskPushConstant,
-    R::WorkgroupVariableSize,
 ];
-pub(super) const CLSPV_VERSION: u32 = LAST_OF_VERSION.len() as u32;
+pub(super) const CLSPV_VERSION: u32 = 7;
 
 /// The grammar names operands so regularly that each name decides what its operand must be.
 pub(super) fn clspv(cx: &Context, inst: Inst) -> Check {
@@ -31,6 +28,7 @@ pub(super) fn clspv(cx: &Context, inst: Inst) -> Check {
     let is_kernel = R(inst.word(1)) == R::Kernel;
     let since = match is_kernel && inst.has(FIRST + 2) {
         true => 5,
+        false if inst.word(1) >= R::NormalizedSamplerMaskPushConstant.0 => 1,
         false => 1 + LAST_OF_VERSION.partition_point(|last| last.0 < inst.word(1)) as u32,
     };
     ensure!(
@@ -46,7 +44,7 @@ pub(super) fn clspv(cx: &Context, inst: Inst) -> Check {
         .last()
         .filter(|last| last.quantifier == sinopia_spirv_grammar::Quantifier::Any);
     for (index, operand) in
-        (FIRST..inst.args.len()).zip(info.operands.iter().chain(repeated.into_iter().cycle()))
+        (FIRST..known_end(inst, info)).zip(info.operands.iter().chain(repeated.into_iter().cycle()))
     {
         let def = cx.def(inst.id(index));
         let is = |op: R| def.is_ext_inst() && def.id(0) == inst.id(0) && R(def.word(1)) == op;
@@ -132,6 +130,7 @@ fn graph_debug_info(cx: &Context, inst: Inst, graph_of: &dyn Fn(Id) -> Id) -> Ch
                 .filter(|def| G(def.word(1)) == G::DebugGraph)
                 .map(|def| def.id(FIRST));
             ensure!(graph.is_some(), "DebugOperation needs a DebugGraph, but {subject} is not one");
+            ensure!(inst.has(FIRST + 2), "DebugOperation must list at least one instruction");
             let stray = inst.ids(FIRST + 2).find(|&id| Some(graph_of(id)) != graph);
             ensure!(
                 stray.is_none(),

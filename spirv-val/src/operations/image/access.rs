@@ -132,7 +132,7 @@ pub fn read(cx: &Context, inst: Inst) -> Check {
         "other than an attachment",
     )?;
     storage_access(cx, inst, image, texel, Capability::StorageImageReadWithoutFormat)?;
-    if is_subpass && cx.is_vulkan() {
+    if is_subpass {
         let origin = cx.def(inst.id(1));
         let is_zero = origin.op == Op::ConstantNull
             || origin.op == Op::ConstantComposite

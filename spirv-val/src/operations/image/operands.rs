@@ -75,7 +75,9 @@ impl Operands<'_> {
             "{op} cannot have both Lod and Grad"
         );
         ensure!(
-            !mask.intersects(Bit::ZeroExtend) || !texel.is(Shape::SINT.or_vector()),
+            !mask.intersects(Bit::ZeroExtend)
+                || self.access == Access::Write
+                || !texel.is(Shape::SINT.or_vector()),
             "{op} cannot zero-extend to the signed type {}",
             texel.id
         );
