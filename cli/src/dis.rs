@@ -10,11 +10,11 @@ use crate::{input, output};
 /// Disassemble a SPIR-V binary
 #[derive(clap::Args)]
 pub struct Args {
-    /// The module, as a binary or a hexadecimal dump; `-` is standard input
+    /// The module, as a binary or a hexadecimal dump; - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
 
-    /// Where to write the text; `-` is standard output
+    /// Where to write the text; - is standard output
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 
@@ -57,6 +57,7 @@ fn disassemble(args: &Args) -> Result<(), Report> {
     };
     let bytes = input::read_spirv(&args.file)?;
     let words = words_from_bytes(&bytes).map_err(|error| Report::rejected(&args.file, error))?;
-    let text = disassemble_with(&words, options).map_err(|error| Report::rejected(&args.file, error))?;
+    let text =
+        disassemble_with(&words, options).map_err(|error| Report::rejected(&args.file, error))?;
     output::write(&args.output, text.as_bytes())
 }

@@ -8,7 +8,9 @@ pub fn decode(input: &[u8]) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     for number in text.split(|c: char| c == ',' || c.is_whitespace()) {
         let digits = number.split_once(['x', 'X']).filter(|(zero, _)| matches!(*zero, "" | "0"));
-        let (pairs, []) = digits.map_or(number, |(_, digits)| digits).as_bytes().as_chunks() else { return None };
+        let (pairs, []) = digits.map_or(number, |(_, digits)| digits).as_bytes().as_chunks() else {
+            return None;
+        };
         for &[high, low] in pairs {
             bytes.push((char::from(high).to_digit(16)? << 4 | char::from(low).to_digit(16)?) as u8);
         }

@@ -52,7 +52,7 @@ pub fn read_text(path: &Path) -> Result<String, Report> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// Reads a SPIR-V binary or its hexadecimal dump. Anything else that is not text is left for the decoder to judge.
+/// Reads a SPIR-V binary or its hexadecimal dump. Other binary data is left for the decoder.
 pub fn read_spirv(path: &Path) -> Result<Vec<u8>, Report> {
     let bytes = read(path)?;
     if is_spirv(&bytes) {

@@ -1,18 +1,22 @@
 //! The `sinopia` command line. Each verb is a module with an `Args` and a `run`.
 #![forbid(unsafe_code)]
-#![allow(dead_code)]
 
+mod assemble;
 mod batch;
 mod check;
 mod compile;
 mod destination;
+mod dis;
+mod hex;
 mod input;
 mod layout;
 mod options;
 mod output;
 mod report;
 mod source;
+mod val;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -26,17 +30,25 @@ use crate::report::Status;
 enum Verb {
     Compile(Box<compile::Args>),
     Check(check::Args),
+    Val(Box<val::Args>),
+    Dis(dis::Args),
+    As(assemble::Args),
     Layout(layout::Args),
 }
 
 fn main() -> ExitCode {
-    run(Verb::parse()).into()
+    let program = std::env::args_os().next().unwrap_or_default();
+    let is_linked = Path::new(&program).file_stem().is_some_and(|name| name == val::LINK_NAME);
+    run(if is_linked { Verb::Val(Parser::parse()) } else { Verb::parse() }).into()
 }
 
 fn run(verb: Verb) -> Status {
     match verb {
         Verb::Compile(args) => compile::run(*args),
         Verb::Check(args) => check::run(args),
+        Verb::Val(args) => val::run(*args),
+        Verb::Dis(args) => dis::run(args),
+        Verb::As(args) => assemble::run(args),
         Verb::Layout(args) => layout::run(args),
     }
 }

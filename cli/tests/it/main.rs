@@ -3,6 +3,7 @@
 mod compile;
 mod layout;
 mod sandbox;
+mod spirv;
 
 use sandbox::Sandbox;
 

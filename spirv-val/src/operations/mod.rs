@@ -222,6 +222,9 @@ fn check_rare(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::DemoteToHelperInvocation | Op::IsHelperInvocationEXT => {
             (Miscellaneous, stage::fragment(cx, inst))
         }
+        Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => {
+            (Miscellaneous, stage::interlock(cx, inst))
+        }
         Op::EmitMeshTasksEXT => (Rule::Mesh, mesh::emit_mesh_tasks(cx, inst)),
         Op::SetMeshOutputsEXT => (Rule::Mesh, mesh::set_mesh_outputs(cx, inst)),
 

@@ -203,7 +203,10 @@ fn check_hit_object(cx: &Context, inst: Inst, (result, operands): Signature) -> 
 fn object(cx: &Context, inst: Inst) -> Check {
     let id = inst.id(0);
     ensure!(
-        matches!(cx.op(id), Op::Variable | Op::FunctionParameter | Op::AccessChain),
+        matches!(
+            cx.op(id),
+            Op::Variable | Op::FunctionParameter | Op::AccessChain | Op::InBoundsAccessChain
+        ),
         "{} must be a variable, a parameter or an access chain, but {id} is not",
         cx.label(inst, 0)
     );

@@ -20,6 +20,21 @@ static DERIVATIVE_GROUPS: Demand = Demand {
     vuid: None,
 };
 
+pub(crate) const INTERLOCK_MODES: &[ExecutionMode] = &[
+    ExecutionMode::PixelInterlockOrderedEXT,
+    ExecutionMode::PixelInterlockUnorderedEXT,
+    ExecutionMode::SampleInterlockOrderedEXT,
+    ExecutionMode::SampleInterlockUnorderedEXT,
+    ExecutionMode::ShadingRateInterlockOrderedEXT,
+    ExecutionMode::ShadingRateInterlockUnorderedEXT,
+];
+
+static INTERLOCK_MODE: Demand = Demand {
+    is_met: |cx, entry_point| cx.has_mode(entry_point, INTERLOCK_MODES),
+    needs: "one of the pixel, sample and shading-rate interlock execution modes",
+    vuid: None,
+};
+
 /// Every entry point that reaches `inst` must have neighbouring invocations to take differences with.
 #[inline]
 pub(super) fn needs_derivatives(cx: &Context, inst: Inst) -> Check {
@@ -61,4 +76,9 @@ pub(super) fn fragment(cx: &Context, inst: Inst) -> Check {
         _ => {}
     }
     cx.only_in(inst, Stages::FRAGMENT, inst.op)
+}
+
+pub(super) fn interlock(cx: &Context, inst: Inst) -> Check {
+    cx.only_in(inst, Stages::FRAGMENT, inst.op)?;
+    cx.demand(inst, &INTERLOCK_MODE)
 }

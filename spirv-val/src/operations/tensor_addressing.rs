@@ -123,7 +123,8 @@ fn decoder(cx: &Context, inst: Inst, index: usize, kind: Bit, matrix: &Type) -> 
     if kind == Bit::DecodeFunc {
         ensure!(returned.id == component, "as a DecodeFunc, {function} must return {component}");
     } else {
-        let holds = returned.is(Shape::NUMBER.vector(2).or_count(4).or_count(8))
+        let holds = returned.is_vector()
+            && matches!(returned.count, 0 | 2 | 4 | 8)
             && returned.element == component;
         ensure!(
             holds,
