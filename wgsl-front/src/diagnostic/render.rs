@@ -100,7 +100,7 @@ impl Text {
     /// The whole lines that `range` touches.
     fn lines_around(&self, range: &Range<usize>) -> Range<usize> {
         let start = self.0[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        start..self.0[range.end..].find('\n').map_or(self.0.len(), |len| range.end + len)
+        start..self.0[range.end..].find(['\r', '\n']).map_or(self.0.len(), |len| range.end + len)
     }
 
     fn line_number(&self, offset: usize) -> usize {
