@@ -11,8 +11,11 @@ use crate::syntax::line_break_len;
 /// A longer line, as in minified text, is shown only around each label.
 const LONGEST_LINE: usize = 400;
 
-/// How many bytes of such a line are shown on each side of a label's start.
+/// How many bytes of such a line are shown after a label's start.
 const CONTEXT: usize = 40;
+
+/// A label further right than this gets its position but no excerpt, which would be slow to lay out.
+const LAST_QUOTED_COLUMN: usize = 1 << 14;
 
 impl Diagnostic {
     /// Formats the diagnostic as rustc would, quoting `source` and calling it `path`.
@@ -117,18 +120,21 @@ impl Text {
             let annotations = marks.iter().map(|mark| mark.within(&lines));
             return group.element(self.snippet(&lines).path(path).annotations(annotations));
         }
-        marks.iter().fold(group, |group, mark| self.quote_window(group, path, mark))
+        marks.iter().fold(group, |group, mark| self.quote_alone(group, path, mark))
     }
 
-    fn quote_window<'a>(&'a self, group: Group<'a>, path: &'a str, mark: &Mark<'a>) -> Group<'a> {
+    /// Adds one mark on a long line. The renderer cuts off the left of it, but not the middle.
+    fn quote_alone<'a>(&'a self, group: Group<'a>, path: &'a str, mark: &Mark<'a>) -> Group<'a> {
         let at = mark.range.start;
         let line = self.lines_around(&(at..at));
-        let start = self.0.floor_char_boundary(at.saturating_sub(CONTEXT)).max(line.start);
-        let window = start..self.0.floor_char_boundary(at + CONTEXT).min(line.end);
+        let shown = line.start..self.0.floor_char_boundary(at + CONTEXT).min(line.end);
+        if shown.len() <= LAST_QUOTED_COLUMN {
+            return group.element(self.snippet(&shown).path(path).annotation(mark.within(&shown)));
+        }
         let column = self.0[line.start..at].chars().count() + 1;
         group
             .element(Origin::path(path).line(self.line_number(at)).char_column(column))
-            .element(self.snippet(&window).annotation(mark.within(&window)))
+            .elements(mark.label.map(|label| Level::NOTE.message(label)))
     }
 
     fn snippet(&self, excerpt: &Range<usize>) -> Snippet<'_, Annotation<'_>> {

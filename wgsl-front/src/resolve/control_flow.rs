@@ -224,7 +224,8 @@ impl Resolver<'_> {
 
     #[cold]
     fn endless_loop(&mut self, span: Span) {
-        let keyword = self.ast.text(span).find(['{', '(']).map_or(0, |at| at as u32 + 1);
+        let keyword =
+            self.ast.text(span).bytes().take_while(u8::is_ascii_alphabetic).count().max(1) as u32;
         let error =
             Diagnostic::error(Span::new(span.start, span.start + keyword), "this loop never ends");
         self.sink.report(error.with_help("give it a `break`, a `break if` or a `return`"));
@@ -260,7 +261,10 @@ impl Resolver<'_> {
     pub(super) fn break_statement(&mut self, span: Span) -> Result {
         let Jumps { break_target, in_continuing, .. } = self.function.jumps;
         let error = match break_target {
-            Some(control) => return Ok(self.jump(Op::Exit(control), &[], span)),
+            Some(control) => {
+                self.jump(Op::Exit(control), &[], span);
+                return Ok(());
+            }
             None if in_continuing => {
                 Diagnostic::error(span, "`break` cannot leave a `continuing` block")
                     .with_help("end the block with `break if condition;`")

@@ -9,8 +9,7 @@ use crate::diagnostic::{Diagnostic, Reported, Result};
 use crate::limits::MAX_STATEMENT_DEPTH;
 use crate::syntax::Behaviors;
 use crate::syntax::ast::{
-    Block, CaseSelector, ExprKind, FullExpr, IfClause, List, Stmt, StmtKind, SwitchClause,
-    VariableKind,
+    Block, CaseSelector, ExprKind, IfClause, List, Stmt, StmtKind, SwitchClause, VariableKind,
 };
 use crate::syntax::token::{TokenKind, TokenKind as T};
 
@@ -173,7 +172,7 @@ impl Parser<'_, '_> {
                 None if matches!(self.ast[target].kind, ExprKind::Call(_)) => {
                     return Ok(StmtKind::Call(target));
                 }
-                None => return Err(self.not_an_assignment(target)),
+                None => return Err(self.not_an_assignment()),
             },
         };
         self.bump();
@@ -192,10 +191,9 @@ impl Parser<'_, '_> {
     }
 
     #[cold]
-    fn not_an_assignment(&mut self, target: FullExpr) -> Reported {
+    fn not_an_assignment(&mut self) -> Reported {
         let help = if self.at(T::Identifier) {
-            let (ty, name) = (self.ast.text(self.ast[target].span), self.ast.text(self.token.span));
-            format!("to declare a variable, write `var {name}: {ty}`")
+            format!("to declare a variable, write `var {}: Type`", self.ast.text(self.token.span))
         } else {
             "to evaluate an expression and drop its value, write `_ = expression;`".to_owned()
         };
