@@ -118,7 +118,7 @@ fn rejection(file: &Path, errors: &Errors) -> Report {
 fn diagnostic(error: &Error) -> Diagnostic {
     let notes = [
         error.assembly.clone(),
-        error.source.as_ref().map(|source| format!("source: {source}")),
+        error.location.as_ref().map(|source| format!("source: {source}")),
         (!error.call_path.is_empty())
             .then(|| format!("call path: {}", error.call_path.join(" -> "))),
         error.remedy.map(|remedy| remedy.to_string()),
