@@ -8,9 +8,15 @@ pub mod cargo;
 pub mod codegen;
 pub mod conformance;
 pub mod diff_tint;
+pub mod examples;
 pub mod fuzz;
+pub mod package;
 pub mod snapshots;
 pub mod test;
 pub mod testing;
 
 pub use sinopia_harness::{corpus, khronos, repository_root, tools};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+mod embedding_guide {}

@@ -12,6 +12,8 @@ enum Task {
     DiffTint(xtask::diff_tint::Args),
     Bench(xtask::bench::Args),
     Fuzz(xtask::fuzz::Args),
+    Examples(xtask::examples::Args),
+    Package(xtask::package::Args),
     Codegen(xtask::codegen::Args),
 }
 
@@ -23,6 +25,8 @@ fn main() -> anyhow::Result<()> {
         Task::DiffTint(args) => xtask::diff_tint::run(args),
         Task::Bench(args) => xtask::bench::run(args),
         Task::Fuzz(args) => xtask::fuzz::run(args),
+        Task::Examples(args) => xtask::examples::run(args),
+        Task::Package(args) => xtask::package::run(args),
         Task::Codegen(args) => xtask::codegen::run(args),
     }
 }

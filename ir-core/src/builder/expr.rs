@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::{Builder, Operand, Operands};
 use crate::eval::Mode;
 use crate::{
-    AddressSpace, BinaryOp, Builtin, Const, GlobalId, Literal, Op, Scalar, Swizzle, Type, UnaryOp,
-    Value, builtin,
+    AddressSpace, BinaryOp, Builtin, Const, FunctionId, GlobalId, Literal, Op, Scalar, Swizzle,
+    Type, UnaryOp, Value, builtin,
 };
 
 /// An operation that has not been built yet, on the operands `A`.
@@ -27,6 +27,7 @@ pub struct Expr<A> {
 enum Action {
     /// An operator or a built-in function.
     Overloaded(Op),
+    Call(FunctionId),
     Index,
     Field(&'static str),
     Load,
@@ -68,6 +69,13 @@ impl Builtin {
     /// A call with a tuple of arguments: `Builtin::Max.of((x, 0.0))`, `Builtin::Sqrt.of((x,))`.
     pub fn of<A: Arguments>(self, arguments: A) -> Expr<A> {
         Expr { action: Action::Overloaded(Op::Builtin(self)), operands: arguments }
+    }
+}
+
+impl FunctionId {
+    /// A call with a tuple of arguments.
+    pub fn of<A: Arguments>(self, arguments: A) -> Expr<A> {
+        Expr { action: Action::Call(self), operands: arguments }
     }
 }
 
@@ -231,6 +239,7 @@ impl Builder<'_> {
         match action {
             Action::Overloaded(op) => self.overloaded(op, arguments),
             Action::Construct(ty) => self.composite(ty, arguments),
+            Action::Call(callee) => self.call_with(callee, arguments),
             Action::Index => {
                 let (base, index) = (first(self), self.settle(arguments[1], Some(Scalar::U32)));
                 self.index(base, index)
@@ -286,6 +295,18 @@ impl Builder<'_> {
         });
         let operands: Operands = operands.collect();
         self.infer(op, &operands)
+    }
+
+    fn call_with(&mut self, callee: FunctionId, arguments: &[Argument]) -> Value {
+        let operands = arguments.iter().enumerate().map(|(index, &argument)| {
+            let param = self.module.functions.get(callee).and_then(|f| f.params.get(index));
+            match (argument, param.map(|param| param.ty)) {
+                (Argument::Value(value), Some(ty)) if self.ty(value) == ty => value,
+                (_, ty) => self.settle(argument, ty.and_then(Type::scalar)),
+            }
+        });
+        let operands: Operands = operands.collect();
+        self.call(callee, &operands)
     }
 
     fn composite(&mut self, ty: Type, parts: &[Argument]) -> Value {

@@ -1,5 +1,6 @@
 //! End-to-end tests: the whole compiler, and its output on a Vulkan device.
 
+mod accepted_ir;
 mod layouts;
 mod reflection;
 mod render;

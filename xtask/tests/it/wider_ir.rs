@@ -360,3 +360,13 @@ fn spans_become_lines() {
     assert!(before_add.contains("OpLine") && before_add.ends_with(" 4 5"), "{assembly}");
     compiled.turns(&bytes![1u32], &bytes![2u32]);
 }
+
+#[test]
+fn the_example_in_the_manual_sums_its_numbers() {
+    let page = include_str!("../../../docs/ir.md");
+    let example = page.split("```").find_map(|block| block.strip_prefix("ir\n")).unwrap();
+    let buffer = |total: u32| {
+        [total].into_iter().chain(1..=100).flat_map(u32::to_le_bytes).collect::<Vec<_>>()
+    };
+    Compiled::new(example, Features::empty()).turns(&buffer(0), &buffer(5050));
+}
