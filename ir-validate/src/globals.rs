@@ -7,7 +7,7 @@ use sinopia_ir_core::{
     TypeKind, Types,
 };
 
-use crate::types::{descriptor, name};
+use crate::types::name;
 use crate::{Capabilities, ErrorKind, Validator, Verdict, ensure};
 
 impl Validator<'_> {
@@ -63,7 +63,7 @@ impl Validator<'_> {
 
     fn input_attachment_index(&self, global: &Global, pointer: Pointer) -> Verdict {
         let (types, Pointer { space, pointee, .. }) = (&self.module.types, pointer);
-        let (is_attachment, is_lowered) = match types.kind(descriptor(types, pointee)) {
+        let (is_attachment, is_lowered) = match types.kind(types.descriptors(pointee).0) {
             TypeKind::Texture(t) => (matches!(t.class, TextureClass::InputAttachment(_)), false),
             TypeKind::Image(image) => (false, image.dim == ImageDim::SubpassData),
             _ => (false, false),
@@ -87,7 +87,7 @@ impl Validator<'_> {
 /// What a whole variable must satisfy, beyond what any pointer into its space must.
 fn can_hold(types: &Types, space: AddressSpace, ty: Type) -> bool {
     use AddressSpace::*;
-    let flags = types.flags(descriptor(types, ty));
+    let flags = types.flags(types.descriptors(ty).0);
     match space {
         Private => flags.is_constructible(),
         Workgroup => !flags.intersects(F::RUNTIME_SIZED | F::SUBGROUP_MATRIX),

@@ -26,11 +26,6 @@ pub(crate) fn is_integer(ty: Type) -> bool {
     ty.is_scalar() && ty.scalar().is_some_and(Scalar::is_integer)
 }
 
-/// The type of each descriptor of a binding array. Any other type stays as it is.
-pub(crate) fn descriptor(types: &Types, ty: Type) -> Type {
-    if let TypeKind::BindingArray { element, .. } = types.kind(ty) { element } else { ty }
-}
-
 pub(crate) fn check(module: &Module, capabilities: Capabilities, ty: Type) -> Verdict {
     let types = &module.types;
     capabilities.require(match types.kind(ty) {
@@ -70,7 +65,7 @@ fn structure_of(module: &Module, ty: Type) -> Rule {
             rule(!matches!(count, Length::Deferred(_)), "its length cannot be deferred")?;
             let is_external = |texture: Texture| texture.class == TextureClass::External;
             let is_handle = types.flags(element) == F::HANDLE
-                && descriptor(types, element) == element
+                && types.descriptors(element).0 == element
                 && !types.as_texture(element).is_some_and(is_external);
             let is_buffer = types.flags(element).is_host_shareable();
             rule(is_handle || is_buffer, "each element must be one descriptor")
@@ -149,7 +144,7 @@ fn structure(types: &Types, structure: &Struct) -> Rule {
 fn pointer(types: &Types, Pointer { space, pointee, access }: Pointer) -> Rule {
     use AddressSpace::*;
     let flags = types.flags(match space {
-        Handle | Uniform | Storage => descriptor(types, pointee),
+        Handle | Uniform | Storage => types.descriptors(pointee).0,
         _ => pointee,
     });
     let can_hold = match space {

@@ -53,6 +53,8 @@ impl Printer<'_> {
         let pointer = self.module.pointer_of(global);
         let ty = self.type_id(global.ty);
         let initializer = match global.initializer {
+            // Vulkan takes no other way of writing zero there.
+            Some(_) if pointer.space == AddressSpace::Workgroup => self.default_id(pointer.pointee),
             Some(constant) => Some(self.constant_id(constant)),
             None if pointer.space == AddressSpace::Private => self.default_id(pointer.pointee),
             None => None,

@@ -175,6 +175,11 @@ impl Types {
         Ok(array)
     }
 
+    /// An array of descriptors.
+    pub fn binding_array(&mut self, element: Type, length: impl Into<Length>) -> Type {
+        self.intern(TypeKind::BindingArray { element, length: length.into() })
+    }
+
     /// A new struct, laid out by WGSL's rules and each member's [`Member::placement`].
     pub fn structure(
         &mut self,
@@ -365,6 +370,14 @@ impl Types {
     /// The type as a texture, if it is one.
     pub fn as_texture(&self, ty: Type) -> Option<Texture> {
         if let TypeKind::Texture(texture) = self.kind(ty) { Some(texture) } else { None }
+    }
+
+    /// The element and the length of a binding array. Any other type is one descriptor.
+    pub fn descriptors(&self, ty: Type) -> (Type, Option<Length>) {
+        match self.kind(ty) {
+            TypeKind::BindingArray { element, length } => (element, Some(length)),
+            _ => (ty, None),
+        }
     }
 
     /// The members of a struct; none for any other type.

@@ -178,10 +178,7 @@ impl Collector<'_> {
     fn binding(&mut self, global: &Global) -> Option<Binding> {
         let (point, types) = (global.binding?, &self.module.types);
         let Pointer { space, pointee, access } = self.module.pointer_of(global);
-        let (element, length) = match types.kind(pointee) {
-            TypeKind::BindingArray { element, length } => (element, length),
-            _ => (pointee, Length::Fixed(1)),
-        };
+        let (element, length) = types.descriptors(pointee);
         let resource = match types.kind(element) {
             TypeKind::Sampler { comparison } => Resource::Sampler { comparison },
             TypeKind::Combined(inner) => {
@@ -209,7 +206,7 @@ impl Collector<'_> {
                 }
             }
         };
-        let (name, count) = (global.name.to_string(), length.fixed());
+        let (name, count) = (global.name.to_string(), length.map_or(Some(1), Length::fixed));
         Some(Binding { name, group: point.group, binding: point.binding, count, resource })
     }
 

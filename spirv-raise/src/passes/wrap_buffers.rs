@@ -1,6 +1,6 @@
 //! Makes every buffer a struct, as SPIR-V's `Block` decoration requires.
 
-use sinopia_ir_core::{Inst, Member, Module, Op, OpSet, Pointer, TypeKind};
+use sinopia_ir_core::{Inst, Member, Module, Op, OpSet, Pointer};
 use smallvec::SmallVec;
 
 use crate::{Options, Pass, RaiseError};
@@ -16,16 +16,12 @@ fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
         let Some(pointer @ Pointer { space, pointee, .. }) = types.as_pointer(global.ty) else {
             continue;
         };
-        let (buffer, count) = match types.kind(pointee) {
-            TypeKind::BindingArray { element, length } => (element, Some(length)),
-            _ => (pointee, None),
-        };
+        let (buffer, count) = types.descriptors(pointee);
         if space.is_host_shared() && types.as_struct(buffer).is_none() {
             let wrapper = types.structure(global.name.clone(), vec![Member::new("inner", buffer)]);
             let element =
                 wrapper.map_err(|error| RaiseError::BadType { error, span: global.span })?;
-            let whole = count
-                .map_or(element, |length| types.intern(TypeKind::BindingArray { element, length }));
+            let whole = count.map_or(element, |length| types.binding_array(element, length));
             global.ty = types.repoint(pointer, whole);
             positions[id.index()] = Some(1 + u8::from(count.is_some()));
         }

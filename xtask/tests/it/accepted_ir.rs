@@ -165,7 +165,8 @@ const DECLARATIONS: &str = "
 
 const TYPES: &str = "u8; vec3<i8>; vec4<u16>; i64; vec3<f64>; mat3x2<f64>; array<u8, 5>; array<mat2x2<f32>, 2>; \
     array<vec3<u16>>; bool; Small; Large; Link; Counter; Wide; Tight; Nested; Moved; array<Nested, 2>; \
-    ptr<device, Large>; array<ptr<device, u8>, 2>; ptr<device, ptr<device, f32>>; atomic<f64>; array<atomic<i64>, 2>";
+    ptr<device, Large>; array<ptr<device, u8>, 2>; ptr<device, ptr<device, f32>>; atomic<f64>; array<atomic<i64>, 2>; \
+    buffer; buffer<256>";
 
 /// Each gives `%p`, a pointer to a `TYPE`, inside a kernel: its declarations, then its code, then
 /// the pointer's type.
@@ -194,7 +195,7 @@ const PLACES: [(&str, &str, &str); 9] = [
 ];
 
 /// What a function does with `%p` and the index `%i`.
-const USES: [&str; 8] = [
+const USES: [&str; 10] = [
     "%v = load %p; %copy = var %v",
     "%v = load %p; workgroupBarrier; store %p, %v",
     "%q = access %p, %i; %v = load %q; %copy = var %v",
@@ -202,6 +203,8 @@ const USES: [&str; 8] = [
     "%q = access %p, 2, %i; %v = load %q; %copy = var %v",
     "%w = load %p; %c = eq %i, 0u; %v = if %c { exit_if %w } else { %x = load %p; exit_if %x }; %copy = var %v",
     "%q = load %p; %v = load %q; %copy = var %v",
+    "%q: VIEW = bufferView %p, %i; %v = load %q; %n = bufferLength %p; %copy = var %v",
+    "%q: VIEW = bufferView %p, %i; %v = load %q; workgroupBarrier; store %q, %v",
     "%v = atomicLoad %p; %copy = var %v",
 ];
 
@@ -232,7 +235,7 @@ fn every_type_compiles_in_every_place_that_takes_it() {
                   {setup}; call use({argument}, %i); return
                 }}"
             );
-            let text = text.replace("TYPE", ty);
+            let text = text.replace("TYPE", ty).replace("VIEW", &pointer.replace("TYPE", "Link"));
             let Ok(Ok(shader)) = text.parse().map(Shader::new) else { continue };
             for options in &all_options {
                 match shader.generate(options).map(|words| testing::validate(&words, options)) {

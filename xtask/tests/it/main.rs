@@ -2,9 +2,9 @@
 
 mod accepted_ir;
 mod layouts;
+mod limits;
 mod reflection;
 mod render;
-mod limits;
 mod shaders;
 mod specialization;
 mod subgroups;

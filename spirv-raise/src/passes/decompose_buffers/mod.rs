@@ -39,13 +39,15 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         _ => Rules::Std140,
     };
     let mut check = LayoutCheck::new(&module.types, uniform_rules);
-    let chosen: Vec<(GlobalId, Pointer)> =
-        (module.globals.iter().map(|(id, global)| (id, module.pointer_of(global))))
-            .filter(|&(_, Pointer { space, pointee, .. })| {
-                module.types.flags(pointee).contains(TypeFlags::BUFFER)
-                    || space == AddressSpace::Uniform && !check.allows(pointee)
-            })
-            .collect();
+    let chosen: Vec<(GlobalId, Pointer)> = (module
+        .globals
+        .iter()
+        .map(|(id, global)| (id, module.pointer_of(global))))
+    .filter(|&(_, Pointer { space, pointee, .. })| {
+        matches!(module.types.kind(module.types.innermost_element(pointee)), TypeKind::Buffer(_))
+            || space == AddressSpace::Uniform && !check.allows(pointee)
+    })
+    .collect();
     if chosen.is_empty() {
         return Ok(());
     }
@@ -70,8 +72,8 @@ fn word_sizes(module: &Module) -> FxHashMap<GlobalId, u32> {
     for body in module.functions.values().map(|function| &function.body) {
         for view in body.matching(VIEWS) {
             let mut buffer = body.operand(view, 0);
-            while let Some(cast) = body.defined_by(buffer, Op::Bitcast) {
-                buffer = body.operand(cast, 0);
+            while let Some(derived) = buffer.as_inst().filter(|&it| body.op(it) != Op::Param) {
+                buffer = body.operand(derived, 0);
             }
             let flags = module.types.flags(module.types.pointee(body.ty(view)));
             let size = [(TypeFlags::BITS_8, 1), (TypeFlags::BITS_16, 2)]
@@ -97,9 +99,10 @@ fn retype(
         unsigned(word_size).ty()
     };
     let (unit_size, span) = (module.types.size(unit), module.globals[global].span);
-    let bytes = match module.types.kind(pointer.pointee) {
+    let (buffer, count) = module.types.descriptors(pointer.pointee);
+    let bytes = match module.types.kind(buffer) {
         TypeKind::Buffer(bytes) => bytes,
-        _ => Length::Fixed(module.types.size(pointer.pointee)),
+        _ => Length::Fixed(module.types.size(buffer)),
     };
     let (length, end) = match bytes {
         Length::Fixed(bytes) => {
@@ -115,8 +118,10 @@ fn retype(
     };
     let array =
         module.types.array(unit, length).map_err(|error| RaiseError::BadType { error, span })?;
-    module.globals[global].ty = module.types.repoint(pointer, array);
-    let place = Place { global, unit, dynamic: None, constant: 0, rules: Rules::Wgsl };
+    let whole = count.map_or(array, |count| module.types.binding_array(array, count));
+    module.globals[global].ty = module.types.repoint(pointer, whole);
+    let place =
+        Place { global, descriptor: None, unit, dynamic: None, constant: 0, rules: Rules::Wgsl };
     Ok(View { place, pointee: pointer.pointee, end: end.map(Value::from) })
 }
 
@@ -165,7 +170,7 @@ impl Decomposer<'_> {
                 self.views.insert(inst, opened);
             }
             Op::Load => {
-                let value = view.place.load(b, pointee, &mut self.budget);
+                let value = view.place.load(b, b.body.ty(inst), &mut self.budget);
                 b.replace(inst, value);
             }
             Op::Store => {
@@ -189,9 +194,9 @@ impl Decomposer<'_> {
                     view.place.plus_times(b, operands[1], stride).offset(b, word_size, None);
                 let line_stride = b.convert(Scalar::U32, operands[stride_at]);
                 let line_stride = b.mul(line_stride, stride / word_size);
+                let buffer = view.place.buffer(b);
                 let slots = b.body.operands_mut(inst);
-                [slots[0], slots[1], slots[stride_at]] =
-                    [view.place.global.into(), offset, line_stride];
+                [slots[0], slots[1], slots[stride_at]] = [buffer, offset, line_stride];
             }
             _ => b.body.remove(inst),
         }
@@ -229,7 +234,8 @@ impl Decomposer<'_> {
 impl View {
     fn end(self, b: &mut Builder<'_>) -> Value {
         self.end.unwrap_or_else(|| {
-            let words = b.builtin_as(Builtin::ArrayLength, Type::U32, &[self.place.global.into()]);
+            let buffer = self.place.buffer(b);
+            let words = b.builtin_as(Builtin::ArrayLength, Type::U32, &[buffer]);
             b.mul(words, b.module.types.size(self.place.unit))
         })
     }

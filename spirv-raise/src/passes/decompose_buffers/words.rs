@@ -9,6 +9,8 @@ use crate::support::{Budget, compose, for_each_part, part_type, placeholder};
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub global: GlobalId,
+    /// Which buffer, if the global is an array of them.
+    pub descriptor: Option<Value>,
     /// The type of the buffer's elements: an unsigned scalar, or `vec4<u32>` in a uniform buffer.
     pub unit: Type,
     /// The part of the byte offset that is known only at run time.
@@ -28,6 +30,7 @@ impl Place {
                     types[id].members[b.module.as_index(index).unwrap_or(0) as usize].layout.offset;
                 return Self { rules: types[id].rules, ..self.plus(offset) };
             }
+            TypeKind::BindingArray { .. } => return Self { descriptor: Some(index), ..self },
             TypeKind::Array(array) => array.stride,
             TypeKind::Matrix { scalar, columns, rows } => {
                 self.rules.matrix(scalar.bytes(), columns, rows).stride
@@ -35,6 +38,11 @@ impl Place {
             _ => types.size(ty.component()),
         };
         self.plus_times(b, index, stride)
+    }
+
+    /// The pointer to the whole buffer.
+    pub fn buffer(self, b: &mut Builder<'_>) -> Value {
+        b.access(self.global, self.descriptor.as_slice())
     }
 
     fn plus(self, bytes: u32) -> Self {
@@ -76,7 +84,8 @@ impl Place {
     fn word(self, b: &mut Builder<'_>) -> Value {
         let element = self.offset(b, b.module.types.size(self.unit), None);
         let component = self.unit.is_vector().then(|| self.offset(b, 4, Some(4)));
-        b.access(self.global, &[element].into_iter().chain(component).collect::<Operands>())
+        let indices = self.descriptor.into_iter().chain([element]).chain(component);
+        b.access(self.global, &indices.collect::<Operands>())
     }
 
     pub fn load(self, b: &mut Builder<'_>, ty: Type, budget: &mut Budget) -> Value {
@@ -89,7 +98,8 @@ impl Place {
             && self.rules != Rules::Scalar
         {
             let element = self.offset(b, 16, None);
-            let pointer = b.index(self.global, element);
+            let buffer = self.buffer(b);
+            let pointer = b.index(buffer, element);
             b.load(pointer)
         } else if !ty.is_numeric() && b.module.types.length(ty).is_some() || ty.width() > 1 {
             return compose(b, ty, &mut |b, index| {
@@ -110,6 +120,8 @@ impl Place {
             }
             word
         };
+        // An address is made only from a `u64`.
+        let bits = if ty.is_numeric() { bits } else { b.bitcast(Type::U64, bits) };
         b.bitcast(ty, bits)
     }
 
@@ -124,6 +136,7 @@ impl Place {
                 self.part(b, ty, index).store(b, part, budget);
             });
         } else if size > self.word_size(b) {
+            let value = if ty.is_numeric() { value } else { b.bitcast(Type::U64, value) };
             let halves = b.bitcast(Type::vector(unsigned(size / 2), 2), value);
             self.store(b, halves, budget);
         } else {
