@@ -21,6 +21,9 @@ pub const MAX_STRUCT_MEMBERS: usize = 16_383;
 /// The parameters of one function. This is both WGSL's minimum and SPIR-V's limit.
 pub const MAX_PARAMETERS: usize = 255;
 
+/// The inputs of one entry point, and likewise its outputs. Devices allow a few dozen.
+pub const MAX_STAGE_VALUES: usize = 1_023;
+
 /// The case selectors of one `switch`. WGSL asks for 1,023; this is SPIR-V's limit.
 pub const MAX_CASE_SELECTORS: usize = 16_383;
 

@@ -58,6 +58,13 @@ struct GlobalArgument {
     call: Span,
 }
 
+/// What concerns up to 64 globals, each with its bit.
+#[derive(Default)]
+struct Batch<'a> {
+    accesses: Vec<(FunctionId, usize, Usage)>,
+    arguments: Vec<(&'a GlobalArgument, usize)>,
+}
+
 struct Aliasing<'a> {
     program: &'a Program<'a>,
     /// What each function does through each parameter; empty if it takes no pointer.
@@ -145,48 +152,55 @@ impl Aliasing<'_> {
         }
     }
 
-    /// Follows the globals that are passed by pointer up the call graph, 64 at a time.
+    /// Follows the globals that are both passed by pointer and used by name up the call graph, 64
+    /// at a time.
     fn check_global_arguments(&self, sink: &mut Sink) {
         if self.global_arguments.is_empty() {
             return;
         }
-        let Program { module, graph, .. } = self.program;
-        let mut numbers = FxHashMap::default();
-        for passed in &self.global_arguments {
-            let next = numbers.len();
-            numbers.entry(Value::from(passed.global)).or_insert(next);
-        }
-        let mut accesses = vec![Vec::new(); numbers.len().div_ceil(64)];
-        for (id, function) in module.functions.iter() {
-            self.for_each_access(&function.body, |root, usage| {
-                if let Some(number) = root.as_global().and_then(|_| numbers.get(&root)) {
-                    accesses[number / 64].push((id, number % 64, usage));
-                }
-            });
-        }
-        let mut questions = vec![Vec::new(); accesses.len()];
-        for passed in &self.global_arguments {
-            let number = numbers[&passed.global.into()];
-            questions[number / 64].push((passed, number % 64));
-        }
-        for (accesses, questions) in accesses.iter().zip(questions) {
+        let graph = &self.program.graph;
+        let functions = graph.reachable(self.global_arguments.iter().map(|passed| passed.callee));
+        for batch in self.batches(&functions) {
             let mut usages = self.program.per_function(Usages::default());
-            for &(function, bit, usage) in accesses {
+            for (function, bit, usage) in batch.accesses {
                 usages[function.index()].add(bit, usage);
             }
-            for function in self.program.callees_first() {
+            for &function in &functions {
                 for callee in graph.callees(function) {
                     usages[function.index()] =
                         usages[function.index()].union(usages[callee.index()]);
                 }
             }
-            for (passed, bit) in questions {
+            for (passed, bit) in batch.arguments {
                 let by_name = usages[passed.callee.index()].get(bit);
                 if by_name.conflicts_with(passed.argument.usage) {
                     sink.report(self.argument_and_global(passed, by_name));
                 }
             }
         }
+    }
+
+    fn batches(&self, functions: &[FunctionId]) -> Vec<Batch<'_>> {
+        let mut numbers: FxHashMap<GlobalId, Option<usize>> =
+            self.global_arguments.iter().map(|passed| (passed.global, None)).collect();
+        let (mut batches, mut count) = (Vec::<Batch>::new(), 0);
+        for &id in functions {
+            self.for_each_access(&self.program.module.functions[id].body, |root, usage| {
+                let Some(number) = root.as_global().and_then(|it| numbers.get_mut(&it)) else {
+                    return;
+                };
+                let number = *number.get_or_insert(count);
+                count = count.max(number + 1);
+                batches.resize_with(count.div_ceil(64), Batch::default);
+                batches[number / 64].accesses.push((id, number % 64, usage));
+            });
+        }
+        for passed in &self.global_arguments {
+            if let Some(number) = numbers[&passed.global] {
+                batches[number / 64].arguments.push((passed, number % 64));
+            }
+        }
+        batches
     }
 
     #[cold]

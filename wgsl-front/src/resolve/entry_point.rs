@@ -10,6 +10,7 @@ use super::expression::expect_early;
 use super::io::{builtin_rule, is_integer};
 use super::operand::{Phase, Typed};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::MAX_STAGE_VALUES;
 use crate::syntax::ast::{self, Attribute, AttributeName as A, DeclKind, List};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -283,6 +284,10 @@ impl Resolver<'_> {
         let whole = (members.len() == 0).then_some(Item { io, ty, span, member: None });
         for item in members.chain(whole) {
             let slot = match self.module.types.as_struct(item.ty) {
+                _ if interface.slots.len() == MAX_STAGE_VALUES => Err(format!(
+                    "an entry point can have at most {MAX_STAGE_VALUES} {}s",
+                    interface.direction
+                )),
                 Some(_) => {
                     Err(format!("structures cannot be nested in an {}", interface.direction))
                 }

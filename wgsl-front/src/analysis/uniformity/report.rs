@@ -29,7 +29,7 @@ impl Failure<'_> {
             self.links.drain(SHOWN..SHOWN + skipped);
         }
         let mut steps = vec![(self.source.span, self.describe_source())];
-        steps.extend(self.links.iter().map(|&link| (link.span, self.describe_link(link))));
+        steps.extend(self.links.iter().map(|&link| (self.place(link), self.describe_link(link))));
         let mut next = self.call;
         for _ in 0..SHOWN {
             let Some(call) = next else { break };
@@ -61,6 +61,15 @@ impl Failure<'_> {
 
     fn text(&self, span: Span) -> &str {
         self.flow.pass.program.text(span)
+    }
+
+    /// A loop is shown by its keyword, so that its label does not wrap around all the others.
+    fn place(&self, Link { kind, span }: Link) -> Span {
+        let keyword = self.text(span).find(|c: char| !c.is_ascii_alphabetic());
+        match keyword.filter(|_| kind == LinkKind::Iteration) {
+            Some(length) => Span::new(span.start, span.start + length.max(1) as u32),
+            None => span,
+        }
     }
 
     fn describe_source(&self) -> String {
