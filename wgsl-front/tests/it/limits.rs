@@ -2,11 +2,7 @@
 
 use sinopia_wgsl_front::limits::*;
 
-use crate::support::{accept, compile, reject};
-
-fn on_a_small_stack(test: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
-}
+use crate::support::{accept, compile, on_a_small_stack, reject};
 
 fn in_function(body: &str) -> String {
     format!("override o = 1; fn f(x: i32, c: bool) {{ var v = vec2(x); {body} }}")

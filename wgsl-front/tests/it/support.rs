@@ -52,3 +52,7 @@ pub fn verdicts(table: &str) {
         }
     }
 }
+
+pub fn on_a_small_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
+}
