@@ -40,7 +40,7 @@ pub struct OptionFlags {
     external_texture: Vec<ExternalTexture>,
 
     /// Bind the input attachment that a @color input reads
-    #[arg(long, value_name = "COLOR=BINDING", value_parser = parse_color_input, help_heading = PIPELINE)]
+    #[arg(long, value_name = "COLOR=BINDING[,multisampled]", value_parser = parse_color_input, help_heading = PIPELINE)]
     color_input: Vec<ColorInput>,
 
     /// Let a texture share a slot with its immutable sampler
@@ -179,7 +179,9 @@ fn parse_remap(text: &str) -> Result<Remap, String> {
 
 fn parse_color_input(text: &str) -> Result<ColorInput, String> {
     let (color, binding) = split(text, '=')?;
-    Ok(ColorInput { color: parse_integer(color)?, binding: parse_binding(binding)? })
+    let marked = binding.strip_suffix(",multisampled");
+    let (color, binding) = (parse_integer(color)?, parse_binding(marked.unwrap_or(binding))?);
+    Ok(ColorInput { color, binding, multisampled: marked.is_some() })
 }
 
 fn parse_static_sampler(text: &str) -> Result<StaticSampler, String> {

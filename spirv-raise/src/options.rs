@@ -167,6 +167,8 @@ pub struct ColorInput {
     pub color: u32,
     /// Its binding in the output.
     pub binding: BindingPoint,
+    /// Whether the attachment has several samples. The shader then runs once for each.
+    pub multisampled: bool,
 }
 
 /// The byte offsets in the push constants of two `f32`s.

@@ -59,6 +59,7 @@ pub const PIPELINE: &[Pass] = &[
     // Each of these may also use what those after it lower.
     memory_model::PASS,
     lower_textures::PASS,
+    multisampled_colors::PASS,
     matrix_arithmetic::PASS,
     conversions::PASS,
     expand_splats::PASS,

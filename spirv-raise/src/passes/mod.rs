@@ -23,6 +23,7 @@ pub mod matrices_by_pointer;
 pub mod matrix_arithmetic;
 pub mod memory_model;
 pub mod merge_returns;
+pub mod multisampled_colors;
 pub mod norm_packing;
 pub mod overrides;
 pub mod preserve_padding;

@@ -82,7 +82,8 @@ fn main(@builtin(global_invocation_index) %i: u32, @builtin(workgroup_index) %w:
 
 #[test]
 fn colours_are_read_from_input_attachments() {
-    let color_inputs = vec![ColorInput { color: 2, binding: BindingPoint::new(1, 7) }];
+    let color_inputs =
+        vec![ColorInput { color: 2, binding: BindingPoint::new(1, 7), multisampled: false }];
     let options = Options {
         bindings: Bindings { color_inputs, ..Bindings::default() },
         ..Options::default()
@@ -97,6 +98,32 @@ fn colours_are_read_from_input_attachments() {
 fn main(@color(0) %below: vec2<f16>, @color(2) %ids: vec4<u32>) {
   %0 = add %below, %below
   %1 = add %ids, %ids
+  return
+}"
+    );
+}
+
+#[test]
+fn a_multisampled_colour_is_read_at_the_current_sample() {
+    let color_inputs =
+        vec![ColorInput { color: 1, binding: BindingPoint::new(0, 1), multisampled: true }];
+    let options = Options {
+        bindings: Bindings { color_inputs, ..Bindings::default() },
+        ..Options::default()
+    };
+    snapshot!(
+        multisampled_colors,
+        options,
+        "
+@group(0) @binding(0) @input_attachment_index(0) var $single: image<f32, subpass_data>
+@group(0) @binding(1) @input_attachment_index(1) var $several: image<f32, subpass_data>
+
+@fragment
+fn main() {
+  %single = load $single
+  %0: vec4<f32> = spirv.ImageRead %single, vec2<i32>(0)
+  %several = load $several
+  %1: vec4<f32> = spirv.ImageRead %several, vec2<i32>(0)
   return
 }"
     );

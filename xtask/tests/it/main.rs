@@ -3,6 +3,7 @@
 mod accepted_ir;
 mod layouts;
 mod limits;
+mod pass_table;
 mod reflection;
 mod render;
 mod shaders;

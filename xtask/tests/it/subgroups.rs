@@ -1,8 +1,9 @@
 //! Votes, ballots and matrices, which no corpus runs.
 
 use sinopia::Options;
+use sinopia::ir::{Literal, Scalar};
 use sinopia_harness::or_skip;
-use sinopia_harness::vulkan::vk::{ComponentTypeKHR, ScopeKHR};
+use sinopia_harness::vulkan::vk::{ComponentTypeKHR, CooperativeMatrixPropertiesKHR, ScopeKHR};
 use sinopia_harness::vulkan::{Device, Shader};
 use xtask::testing::compile;
 
@@ -102,9 +103,9 @@ impl Component {
         let integer: fn(i32) -> u32 = i32::cast_unsigned;
         let (name, bytes, encode): (_, _, fn(i32) -> u32) = match ty {
             ComponentTypeKHR::FLOAT32 => ("f32", 4, |n| (n as f32).to_bits()),
-            ComponentTypeKHR::FLOAT16 => ("f16", 2, |n| {
-                sinopia::ir::Literal::from_int(sinopia::ir::Scalar::F16, n.into()).bits() as u32
-            }),
+            ComponentTypeKHR::FLOAT16 => {
+                ("f16", 2, |n| Literal::from_int(Scalar::F16, n.into()).bits() as u32)
+            }
             ComponentTypeKHR::SINT32 => ("i32", 4, integer),
             ComponentTypeKHR::UINT32 => ("u32", 4, integer),
             ComponentTypeKHR::SINT8 => ("i8", 1, integer),
@@ -184,4 +185,49 @@ fn matrices_of_each_shape_that_the_device_has_are_multiplied() {
         }
     }
     assert_ne!(count, 0, "the device has no shape that WGSL can use");
+}
+
+#[test]
+fn a_matrixs_offset_and_stride_count_elements_of_its_array() {
+    let device = or_skip!(Device::get());
+    let is_f32 = |shape: &&_| {
+        matches!(
+            shape,
+            CooperativeMatrixPropertiesKHR {
+                c_type: ComponentTypeKHR::FLOAT32,
+                scope: ScopeKHR::SUBGROUP,
+                ..
+            }
+        )
+    };
+    let shape = or_skip!(device.matrix_shapes.iter().find(is_f32).ok_or("no matrices of f32"));
+    let (rows, columns, size) = (shape.m_size, shape.n_size, device.subgroup_size);
+    let elements = [("f32", 1), ("vec2u", 2), ("vec3f", 4), ("vec4i", 4)];
+    for ((element, words), is_view) in elements.into_iter().flat_map(|e| [(e, false), (e, true)]) {
+        let (stored, pointer) = if is_view {
+            ("buffer".into(), format!("bufferView<array<{element}>>(&inputs, 0)"))
+        } else {
+            (format!("array<{element}>"), "&inputs".into())
+        };
+        let (offset, stride) = (4, columns + 4);
+        let wgsl = format!(
+            "enable chromium_experimental_subgroup_matrix;
+            @group(0) @binding(0) var<storage> inputs: {stored};
+            @group(0) @binding(1) var<storage, read_write> results: array<f32>;
+
+            @compute @workgroup_size({size}) fn main() {{
+                let matrix = subgroupMatrixLoad<subgroup_matrix_result<f32, {columns}, {rows}>, row_major>({pointer}, {offset}, {stride});
+                subgroupMatrixStore<row_major>(&results, 0, matrix, {columns});
+            }}"
+        );
+        let inputs =
+            device.buffer(&Vec::from_iter((0..(offset + rows * stride) * words).map(|n| n as f32)));
+        let expected = (0..rows * columns)
+            .map(|i| ((offset + i / columns * stride) * words + i % columns) as f32);
+        let (code, results) =
+            (compile(&wgsl, &Options::default()), device.buffer(&vec![0f32; expected.len()]));
+        let dispatch = device.dispatch(Shader::new(&code, "main"), [1; 3]).subgroup_size(size);
+        dispatch.bind(0, 0, inputs.storage()).bind(0, 1, results.storage()).run().unwrap();
+        assert_eq!(results.read::<f32>(), Vec::from_iter(expected), "{pointer} of {element}");
+    }
 }

@@ -46,13 +46,28 @@ fn transfer(b: &mut Builder<'_>, place: [Value; 4], stored: Option<Value>) -> Op
     use CooperativeMatrixLayout::{ColumnMajorKHR, RowMajorKHR};
     let [array, offset, stride, column_major] = place;
     let layout = if is_zero(b, column_major) { RowMajorKHR } else { ColumnMajorKHR };
-    let mut operands = Operands::from_slice(&[b.index(array, offset)]);
+    let (start, stride) = address(b, array, offset, stride);
+    let mut operands = Operands::from_slice(&[start]);
     operands.extend(stored);
     operands.extend([b.value(layout as u32), stride]);
     if b.module.types.as_pointer(b.ty(array)).is_some_and(|pointer| pointer.access.writes()) {
         operands.push(word(MemoryAccess::NON_PRIVATE_POINTER.bits()));
     }
     operands
+}
+
+/// The pointer to where a matrix starts, and its stride. SPIR-V counts that in sizes of the pointee
+/// and ignores the array's padding, so with padding both go down to scalars.
+fn address(b: &mut Builder<'_>, pointer: Value, offset: Value, stride: Value) -> (Value, Value) {
+    let types = &b.module.types;
+    let array = types.as_array(b.pointee(pointer)).expect("a matrix lies in an array");
+    if array.stride == types.size(array.element) {
+        return (b.index(pointer, offset), stride);
+    }
+    let scalars = array.stride / types.size(array.element.component());
+    let (path, scale) = ([offset, b.value(0u32)], b.int(b.ty(stride), scalars.into()));
+    let depth = 1 + usize::from(array.element.is_vector());
+    (b.access(pointer, &path[..depth]), b.mul(stride, scale))
 }
 
 /// SPIR-V takes the components of a product as unsigned unless it is told otherwise.

@@ -87,6 +87,13 @@ fn shades_samples(port: &Port) -> bool {
     port.io.builtin == Some(BuiltinValue::SampleIndex) || port.io.sampling == Some(Sampling::Sample)
 }
 
+/// Keeps such an input in the interface, whatever becomes of its load.
+fn keep(b: &mut Builder<'_>, port: &Port, global: GlobalId) {
+    if shades_samples(port) {
+        b.emit(Op::Mention, Type::VOID, &[global.into()]);
+    }
+}
+
 impl Inputs {
     pub fn new(module: &Module) -> Self {
         Self {
@@ -99,15 +106,16 @@ impl Inputs {
     /// Loads the inputs at the start of an entry point, in place of its parameters.
     pub fn replace_params(&mut self, b: &mut Builder<'_>, interface: Interface<'_>) {
         let Uses { parameters, ports, picks } = Uses::take(b);
-        let per_sample = ports.iter().any(|(port, _)| shades_samples(port));
+        let per_sample = ports.iter().any(|(port, _)| {
+            let color = port.io.color.and_then(|color| interface.color_input(color));
+            shades_samples(port) || color.is_some_and(|input| input.multisampled)
+        });
         (b.position, b.span) = (b.body.start_of(Body::ENTRY), b.module.functions[b.function].span);
-        for (port, _) in ports.iter().filter(|(port, is_used)| !is_used && shades_samples(port)) {
-            let global = self.variable(b, interface, port);
-            b.emit(Op::Mention, Type::VOID, &[global.into()]);
-        }
-        let values: SmallVec<[Option<Value>; 8]> = ports
-            .iter()
-            .map(|(port, is_used)| is_used.then(|| self.load(b, interface, port, per_sample)))
+        let values: SmallVec<[Option<Value>; 8]> = (ports.iter())
+            .map(|(port, is_used)| {
+                (*is_used || shades_samples(port))
+                    .then(|| self.load(b, interface, port, per_sample))
+            })
             .collect();
         for parameter in parameters {
             let inst = parameter.value.as_inst().expect("a parameter is an instruction");
@@ -147,21 +155,20 @@ impl Inputs {
             (Some(BuiltinValue::Position), _) if per_sample => {
                 return self.pixel_centre(b, port.ty);
             }
-            (Some(builtin), _) => return self.builtins.load(b, builtin, port.ty),
+            (Some(builtin), _) => {
+                let global = self.builtins.variable(b.module, builtin, port.ty);
+                keep(b, port, global);
+                return self.builtins.load(b, builtin, port.ty);
+            }
             (_, Some(color)) => self.fetch(b, interface, port, color),
             _ => {
-                let global = self.variable(b, interface, port);
+                let global =
+                    interface.declare(b, AddressSpace::Input, port, interface.carried(port.ty));
+                keep(b, port, global);
                 b.load(global)
             }
         };
         port.ty.scalar().map_or(value, |scalar| b.convert(scalar, value))
-    }
-
-    fn variable(&mut self, b: &mut Builder<'_>, interface: Interface<'_>, port: &Port) -> GlobalId {
-        match port.io.builtin {
-            Some(builtin) => self.builtins.variable(b.module, builtin, port.ty),
-            None => interface.declare(b, AddressSpace::Input, port, interface.carried(port.ty)),
-        }
     }
 
     /// When it shades each sample, Vulkan gives the sample's position, and WGSL still the pixel's.
@@ -200,7 +207,7 @@ impl Inputs {
         color: u32,
     ) -> Value {
         let bindings = &interface.options.bindings;
-        let listed = bindings.color_inputs.iter().find(|input| input.color == color);
+        let listed = interface.color_input(color);
         let binding = listed.map(|input| input.binding).unwrap_or_else(|| {
             *self.colors.entry(color).or_insert_with(|| {
                 self.free_bindings

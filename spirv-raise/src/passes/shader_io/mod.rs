@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use self::inputs::Inputs;
 use crate::support::dialect::LOWERED;
-use crate::{Features, Options, Pass};
+use crate::{ColorInput, Features, Options, Pass};
 
 /// The pass.
 pub const PASS: Pass = Pass::new("shader_io", |module, options| {
@@ -78,6 +78,11 @@ impl Interface<'_> {
             Some(Scalar::U8 | Scalar::U16) => ty.with_scalar(Scalar::U32),
             _ => ty,
         }
+    }
+
+    /// What the options say of the attachment that `@color` names.
+    fn color_input(self, color: u32) -> Option<ColorInput> {
+        self.options.bindings.color_inputs.iter().copied().find(|input| input.color == color)
     }
 
     /// Adds the variable for a port, to hold a `stored`.

@@ -112,7 +112,8 @@ fn input_attachments_give_the_fragments_own_texel() {
 #[test]
 fn a_fragment_fetches_what_its_targets_hold() {
     let device = or_skip!(Device::get());
-    let color_inputs = vec![ColorInput { color: 1, binding: BindingPoint::new(1, 3) }];
+    let color_inputs =
+        vec![ColorInput { color: 1, binding: BindingPoint::new(1, 3), multisampled: false }];
     let options = Options {
         bindings: Bindings { color_inputs, ..Bindings::default() },
         ..Options::default()
@@ -140,4 +141,32 @@ fn a_fragment_fetches_what_its_targets_hold() {
         .unwrap();
     assert_eq!(values.read::<f32>(), [1.5, 2.5]);
     assert_eq!(counts.read::<u32>(), [21, 11, 41, 31]);
+}
+
+#[test]
+fn a_multisampled_target_is_fetched_one_sample_at_a_time() {
+    let device = or_skip!(Device::get());
+    let fill = Program::covering(
+        "@fragment fn fs(@builtin(sample_index) i: u32) -> @location(0) f32 { return f32(i); }",
+    );
+    let color_inputs =
+        vec![ColorInput { color: 0, binding: BindingPoint::new(0, 0), multisampled: true }];
+    let options = Options {
+        bindings: Bindings { color_inputs, ..Bindings::default() },
+        ..Options::default()
+    };
+    let wgsl = "enable chromium_experimental_framebuffer_fetch;
+        @fragment fn fs(@color(0) value: f32, @builtin(position) at: vec4f) -> @location(0) f32 {
+            return value * value * at.x;
+        }";
+    let square = Program::with(&format!("{wgsl}{COVER}"), &options);
+    let target = device.texture(TextureShape::d2(Format::R32_SFLOAT, 1, 1).samples(4));
+    fill.draw(device).target(&target).run().unwrap();
+    square
+        .draw(device)
+        .bind(0, 0, Resource::InputAttachment(&target, 0))
+        .target(&target)
+        .run()
+        .unwrap();
+    assert_eq!(target.resolve().read::<f32>(), [(1.0 + 4.0 + 9.0) * 0.5 / 4.0]);
 }
