@@ -40,7 +40,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// A view that does not fit is moved to the start of the buffer.
+    /// A view that does not fit starts where the buffer does, and is as small as can be.
     fn view(
         &self,
         buffer: Place,
@@ -48,12 +48,18 @@ impl Machine<'_, '_> {
         offset: Literal,
         size: Option<Literal>,
     ) -> Result<Data> {
-        let layout = self.program.module.types.layout(ty).map_err(|_| Error::Invalid)?;
-        let offset = offset.bits() & !u64::from(layout.align - 1);
-        let needed = size.map_or(0, Literal::bits).max(layout.size.into());
-        let start = buffer.offset + if offset + needed <= buffer.bytes_left() { offset } else { 0 };
-        let end = size.map_or(buffer.end, |_| buffer.end.min(start + needed));
-        Ok(Data::Pointer(Place::new(buffer.region, start, end)))
+        let types = &self.program.module.types;
+        let align = types.layout(ty).map_err(|_| Error::Invalid)?.align;
+        let (offset, least) = (offset.bits() & !u64::from(align - 1), types.least_size(ty).into());
+        let needed = size.map_or(0, Literal::bits).max(least);
+        let (offset, needed) =
+            if offset + needed <= buffer.bytes_left() { (offset, needed) } else { (0, least) };
+        let start = buffer.offset + offset;
+        Ok(Data::Pointer(Place::new(
+            buffer.region,
+            start,
+            size.map_or(buffer.end, |_| start + needed),
+        )))
     }
 
     fn atomic(

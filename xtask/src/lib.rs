@@ -11,6 +11,7 @@ pub mod diff_tint;
 pub mod examples;
 pub mod fuzz;
 pub mod package;
+pub mod random;
 pub mod snapshots;
 pub mod test;
 pub mod testing;

@@ -14,6 +14,7 @@ enum Task {
     Fuzz(xtask::fuzz::Args),
     Examples(xtask::examples::Args),
     Package(xtask::package::Args),
+    Random(xtask::random::Args),
     Codegen(xtask::codegen::Args),
 }
 
@@ -27,6 +28,7 @@ fn main() -> anyhow::Result<()> {
         Task::Fuzz(args) => xtask::fuzz::run(args),
         Task::Examples(args) => xtask::examples::run(args),
         Task::Package(args) => xtask::package::run(args),
+        Task::Random(args) => xtask::random::run(args),
         Task::Codegen(args) => xtask::codegen::run(args),
     }
 }

@@ -148,12 +148,11 @@ impl Operands<'_> {
             Some(member) => (member.layout.offset, member.ty),
             None => (0, viewed),
         };
-        let mut needed = u64::from(layout.size);
+        let mut needed = u64::from(self.types.least_size(viewed));
         if let Some(array) =
             self.types.as_array(last).filter(|array| array.length == Length::Runtime)
         {
             let stride = array.stride;
-            needed = u64::from(start) + u64::from(stride);
             if let Some(size) = self.natural(2) {
                 check_room(needed, size.into())?;
                 let partial = !(size - start).is_multiple_of(stride);

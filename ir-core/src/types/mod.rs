@@ -348,6 +348,16 @@ impl Types {
         self.layout(ty).map_or(0, |layout| layout.size)
     }
 
+    /// WGSL's `MinTypeSize`: a runtime-sized array has one element, and nothing comes after it.
+    pub fn least_size(&self, ty: Type) -> u32 {
+        match self.members(ty).last() {
+            Some(last) if self.flags(ty).contains(TypeFlags::RUNTIME_SIZED) => {
+                last.layout.offset + self.size(last.ty)
+            }
+            _ => self.size(ty),
+        }
+    }
+
     /// The type as a pointer, if it is one.
     #[inline]
     pub fn as_pointer(&self, ty: Type) -> Option<Pointer> {

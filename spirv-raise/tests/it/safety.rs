@@ -1,9 +1,23 @@
 //! The guards, where they are needed and where ranges show that they are not.
 
-use sinopia_spirv_raise::passes::safety::bound_loops;
+use sinopia_spirv_raise::passes::safety::{bound_loops, clamp_indices};
 use sinopia_spirv_raise::{Features, Options};
 
 use crate::harness::{apply, snapshot};
+
+#[test]
+fn a_constant_index_out_of_range_is_clamped() {
+    let text = "
+        var<private> $data: array<u32, 3>
+        fn f() -> u32 {
+          %p = access $data, 7u
+          %x = load %p
+          return %x
+        }";
+    let mut module = text.parse().unwrap();
+    clamp_indices::PASS.apply(&mut module, &Options::default()).unwrap();
+    assert!(module.to_string().contains("access $data, 2u"), "{module}");
+}
 
 const INDEXING: &str = "
     @group(0) @binding(0) var<storage, read_write> $data: array<vec4<u32>>

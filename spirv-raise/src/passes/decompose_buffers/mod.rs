@@ -212,7 +212,7 @@ impl Decomposer<'_> {
         size: Option<Value>,
     ) -> View {
         let align = b.module.types.layout(ty).map_or(1, |layout| layout.align);
-        let least = least_size(b.module, ty);
+        let least = b.module.types.least_size(ty);
         let offset = b.convert(Scalar::U32, offset);
         let mut offset = b.and(offset, !(align - 1));
         let mut size = size.map(|size| b.convert(Scalar::U32, size));
@@ -242,15 +242,5 @@ impl View {
 
     fn stride(self, b: &Builder<'_>) -> u32 {
         b.module.types.as_array(self.pointee).map_or(1, |array| array.stride)
-    }
-}
-
-/// WGSL's `MinTypeSize`: a runtime-sized array has one element, and nothing comes after it.
-fn least_size(module: &Module, ty: Type) -> u32 {
-    match module.types.members(ty).last() {
-        Some(last) if module.types.flags(ty).contains(TypeFlags::RUNTIME_SIZED) => {
-            last.layout.offset + module.types.size(last.ty)
-        }
-        _ => module.types.size(ty),
     }
 }

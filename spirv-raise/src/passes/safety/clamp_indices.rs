@@ -2,7 +2,7 @@
 
 use sinopia_ir_core::{
     AddressSpace, Body, Builder, Builtin, Inst, Length, Op, OpKind, OpSet, Operands, Scalar, Type,
-    TypeFlags, TypeKind, Value,
+    TypeKind, Value,
 };
 
 use super::Guard;
@@ -18,12 +18,14 @@ pub const PASS: Pass =
 pub(super) const GUARD: Guard =
     Guard { switch: Safety::INDEX_CLAMPING, ops: OpSet::of(&[OpKind::Access]), may_need, apply };
 
-/// A constant index into something of a known length is left to `combine_access`.
+/// A constant out of range is clamped too, since later passes may make it an argument or an offset.
 fn may_need(b: &Builder<'_>, access: Inst) -> bool {
-    let operands = b.body.operands(access);
-    let sized_later = TypeFlags::RUNTIME_SIZED | TypeFlags::DEFERRED_SIZED;
-    operands[1..].iter().any(|&index| b.module.as_literal(index).is_none())
-        || b.module.types.flags(b.pointee(operands[0])).intersects(sized_later)
+    let (types, operands) = (&b.module.types, b.body.operands(access));
+    let part = |ty, &index| {
+        let index = b.module.as_index(index)?;
+        types.element(ty, index).filter(|_| types.length(ty).and_then(Length::fixed) > Some(index))
+    };
+    operands[1..].iter().try_fold(b.pointee(operands[0]), part).is_none()
 }
 
 fn apply(b: &mut Builder<'_>, access: Inst, ranges: &Ranges, options: &Options) {
@@ -62,9 +64,7 @@ fn last_index(
     let is_below =
         |count: u32| range.is_some_and(|range| range.within(Range::new(0, i64::from(count) - 1)));
     let count = match length {
-        Length::Fixed(count) if is_below(count) || b.module.as_literal(index).is_some() => {
-            return None;
-        }
+        Length::Fixed(count) if is_below(count) => return None,
         Length::Fixed(count) => return Some(b.value(count - 1)),
         // Every array has at least one element.
         _ if is_below(1) => return None,
