@@ -107,6 +107,14 @@ pub enum RaiseError {
         /// Where the second was declared.
         span: Span,
     },
+    /// The device address of a matrix whose stride is not WGSL's is stored, passed on or cast.
+    #[error(
+        "this address would lose the stride of its matrix; use the address of the struct around it"
+    )]
+    MatrixAddressEscapes {
+        /// The instruction that uses the address.
+        span: Span,
+    },
     /// A pass would add more than [`MAX_GROWTH`] instructions.
     #[error("{work} would take more than {MAX_GROWTH} instructions")]
     TooLarge {
@@ -136,6 +144,7 @@ impl RaiseError {
             | BadExtent { span, .. }
             | BadType { span, .. }
             | NotSpecializable { span, .. }
+            | MatrixAddressEscapes { span }
             | BindingCollision { span, .. } => Some(span).filter(|&span| span != Span::NONE),
             _ => None,
         }

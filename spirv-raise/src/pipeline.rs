@@ -46,10 +46,11 @@ pub const PIPELINE: &[Pass] = &[
     // Control flow.
     switch_as_if::PASS,
     complete_continuing::PASS,
-    // Accesses and blocks. The three after the first rely on each access starting at its variable,
+    // Accesses and blocks. The four after the first rely on each access starting at its variable,
     // and copies between layouts index values dynamically.
     combine_access::PASS,
     wrap_buffers::PASS,
+    wrap_matrix_addresses::PASS,
     lower_array_length::PASS,
     explicit_layout::PASS,
     spill_indexed_values::PASS,

@@ -40,4 +40,5 @@ pub mod subgroup_matrix_bounds;
 pub mod switch_as_if;
 pub mod texture_clamping;
 pub mod wrap_buffers;
+pub mod wrap_matrix_addresses;
 pub mod zero_workgroup;

@@ -1,9 +1,26 @@
 //! The passes on pointers, buffers and workgroup memory.
 
-use sinopia_spirv_raise::passes::{direct_variable_access, preserve_padding};
+use sinopia_spirv_raise::passes::{
+    direct_variable_access, preserve_padding, wrap_matrix_addresses,
+};
 use sinopia_spirv_raise::{Features, Options, RaiseError, Target, Workarounds};
 
 use crate::harness::{apply, snapshot};
+
+#[test]
+fn a_matrix_at_an_address_is_reached_through_a_struct() {
+    snapshot!(
+        wrap_matrix_addresses,
+        "fn f(%p: ptr<device, array<mat2x3<f32>, 2>>) {
+          %first = access %p, 0u; %matrix = load %first; %all = load %p
+          return
+        }"
+    );
+    let escaping = "@rules(std140) struct S { m: mat2x2<f32> }
+        fn f(%p: ptr<device, S>) -> ptr<device, mat2x2<f32>> { %m = access %p, 0u; return %m }";
+    let refused = apply(&wrap_matrix_addresses::PASS, Options::default(), escaping);
+    assert!(matches!(refused, Err(RaiseError::MatrixAddressEscapes { .. })));
+}
 
 #[test]
 fn stores_go_around_padding() {
