@@ -105,12 +105,6 @@ impl<'a> Context<'a> {
         self.ids.get(id).op
     }
 
-    /// Whether some function uses this module-scope variable.
-    #[inline]
-    pub fn is_used(&self, global: Id) -> bool {
-        self.ids.get(global).index != 0
-    }
-
     #[inline]
     pub fn is_type(&self, id: Id) -> bool {
         self.ids.get(id).marks.contains(Marks::TYPE)

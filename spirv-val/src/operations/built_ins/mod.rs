@@ -6,6 +6,7 @@
 mod row;
 mod table;
 
+use rustc_hash::FxHashSet;
 use sinopia_spirv_grammar::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
 use smallvec::SmallVec;
 
@@ -46,6 +47,7 @@ pub(crate) fn check(cx: &Context) {
             );
         }
     }
+    let mut used_by_meshes = FxHashSet::default();
     for function in &cx.functions {
         for used in &cx.global_uses[function.global_uses.clone()] {
             for declared in behind(cx, &all, used.id) {
@@ -53,8 +55,11 @@ pub(crate) fn check(cx: &Context) {
                 cx.report(
                     user,
                     Rule::BuiltIn,
-                    declared.check_use(cx, used.id, user, function.stages),
+                    declared.check_arrayed_type(cx, used.id, function.stages),
                 );
+                cx.report(user, Rule::BuiltIn, declared.check_use(cx, used.id, user));
+                used_by_meshes
+                    .extend(function.stages.contains(Stages::MESH_EXT).then_some(used.id));
             }
         }
     }
@@ -62,21 +67,20 @@ pub(crate) fn check(cx: &Context) {
         cx.entry_points.iter().filter(|entry_point| entry_point.stage == Stages::MESH_EXT)
     {
         let mut has_cull = false;
-        for &variable in entry_point.interface {
-            for declared in behind(cx, &all, Id(variable)) {
+        for variable in entry_point.interface.iter().map(|&id| Id(id)) {
+            for declared in behind(cx, &all, variable) {
+                let report = |checked| cx.report(cx.def(declared.target), Rule::BuiltIn, checked);
                 if declared.built_in == BuiltIn::CullPrimitiveEXT
                     && std::mem::replace(&mut has_cull, true)
                 {
-                    let fault =
-                        fault!("the {entry_point} has more than one CullPrimitiveEXT built-in");
-                    cx.report(
-                        cx.def(declared.target),
-                        Rule::BuiltIn,
-                        Err(declared.cite(10591, fault)),
-                    );
+                    report(Err(declared.cite(
+                        10591,
+                        fault!("the {entry_point} has more than one CullPrimitiveEXT built-in"),
+                    )));
                 }
-                let checked = declared.check_mesh_output(cx, Id(variable), entry_point.function);
-                cx.report(cx.def(declared.target), Rule::BuiltIn, checked);
+                if used_by_meshes.contains(&variable) {
+                    report(declared.check_primitive_count(cx, variable, entry_point.function));
+                }
             }
         }
     }
@@ -87,11 +91,12 @@ fn declared(cx: &Context) -> SmallVec<[Declared; 8]> {
     let mut all = SmallVec::<[Declared; 8]>::new();
     for applied in cx.decorations.iter().filter(|applied| applied.kind == Decoration::BuiltIn) {
         let (built_in, target) = (BuiltIn(applied.value()), cx.def(applied.target));
-        let Some(row) =
-            table::row(built_in).filter(|row| !row.is_strict || cx.options.strict_built_ins)
-        else {
+        let Some(row) = table::row(built_in) else { continue };
+        let is_typed_heap =
+            row.source == StorageClass::UniformConstant && target.op == Op::Variable;
+        if (row.is_strict || is_typed_heap) && !cx.options.strict_built_ins {
             continue;
-        };
+        }
         let ty = match applied.member {
             Some(member) => target.id(member as usize),
             None if target.is_variable() => cx.data_type(target).id,
@@ -165,7 +170,7 @@ impl Declared {
         ))
     }
 
-    fn check_use(&self, cx: &Context, global: Id, user: Inst, stages: Stages) -> Check {
+    fn check_use(&self, cx: &Context, global: Id, user: Inst) -> Check {
         let Self { built_in, row, .. } = self;
         let anywhere = row.read | row.written;
         let storage = cx.type_of(global).storage;
@@ -190,62 +195,38 @@ impl Declared {
             );
             cx.only_in(user, !limited, what).map_err(|fault| self.cite(vuid, fault))?;
         }
-        if let Some((mode, vuid)) = row.mode.filter(|_| row.arrayed == Arrayed::Never) {
+        row.mode.map_or(Ok(()), |(mode, vuid)| {
             cx.needs_mode(user, mode, format_args!("the {built_in} built-in"))
-                .map_err(|fault| self.cite(vuid, fault))?;
-        }
-        if stages.is_empty() { Ok(()) } else { self.check_arrayed_type(cx, stages) }
+                .map_err(|fault| self.cite(vuid, fault))
+        })
     }
 
     /// The type, where the stages that use it decide whether it is an array.
-    fn check_arrayed_type(&self, cx: &Context, stages: Stages) -> Check {
-        let ty = cx.ty(self.ty);
-        let peel = |ty: &Type| if ty.op == Op::TypeArray { ty.element } else { Id::NONE };
-        let (plain, may_be_arrayed) = match self.row.arrayed {
-            Arrayed::PerVertex => (ty.id, ARRAYED.contains(stages)),
-            Arrayed::PerView => (peel(ty), true),
-            Arrayed::PerPrimitive { .. } if stages != Stages::MESH_EXT => {
-                (ty.id, !self.row.read.is_empty() || Stages::MESH.contains(stages))
+    fn check_arrayed_type(&self, cx: &Context, global: Id, stages: Stages) -> Check {
+        let (row, is_variable) = (&self.row, self.member.is_none());
+        let element =
+            |id: Id| if cx.op(id) == Op::TypeArray { cx.ty(id).element } else { Id::NONE };
+        let check = |ty: Id, may_be_array: bool, vuid| {
+            if may_be_array && row.ty.fits(cx, cx.ty(element(ty))) {
+                Ok(())
+            } else {
+                self.check_type(cx, ty, vuid)
             }
-            _ => return Ok(()),
         };
-        if may_be_arrayed
-            && self.member.is_none()
-            && self.row.ty.fits(cx, cx.ty(peel(cx.ty(plain))))
-        {
-            return Ok(());
-        }
-        let checked = self.check_type(cx, plain, self.row.vuids.ty);
-        if self.row.arrayed == Arrayed::PerVertex {
-            checked
-        } else {
-            checked.map_err(|fault| fault.at(cx.def(self.target)))
-        }
-    }
-
-    /// An output of a `MeshEXT` entry point has one element for each primitive.
-    fn check_mesh_output(&self, cx: &Context, variable: Id, entry_point: Id) -> Check {
-        let (built_in, data) = (self.built_in, cx.data_type(cx.def(variable)));
-        let length_vuid = match self.row.arrayed {
-            _ if cx.type_of(variable).storage != StorageClass::Output => return Ok(()),
-            Arrayed::Indices { length } => length,
-            Arrayed::PerPrimitive { .. } if !cx.is_used(variable) => return Ok(()),
-            Arrayed::PerPrimitive { decoration, ty, length, block_length } => {
-                self.check_per_primitive(cx, variable, decoration, ty)?;
-                if self.member.is_some() { block_length } else { length }
+        let at_definition = |fault: Fault| fault.at(cx.def(self.target));
+        match row.arrayed {
+            Arrayed::PerVertex if !stages.is_empty() => {
+                check(self.ty, is_variable && ARRAYED.contains(stages), row.vuids.ty)
             }
-            _ => return Ok(()),
-        };
-        if let Some((mode, vuid)) =
-            self.row.mode.filter(|&(mode, _)| cx.mode(entry_point, mode).is_none())
-        {
-            return Err(self.cite(vuid, fault!("the {built_in} built-in needs the {mode} execution mode, which {entry_point} lacks")));
-        }
-        match cx.mode(entry_point, ExecutionMode::OutputPrimitivesEXT).map(|mode| mode.word(2)) {
-            Some(primitives) if data.op == Op::TypeArray && data.count != 0 && data.count != primitives => Err(self.cite(
-                length_vuid,
-                fault!("{variable} holds the {built_in} built-in for {} primitives, but OutputPrimitivesEXT is {primitives}", data.count),
-            )),
+            Arrayed::PerView => check(element(self.ty), is_variable, row.vuids.ty),
+            Arrayed::PerPrimitive { decoration, ty, .. } if stages.contains(Stages::MESH_EXT) => {
+                let checked = self.check_per_primitive(cx, global, decoration, ty);
+                checked.and_then(|()| check(self.ty, true, ty)).map_err(at_definition)
+            }
+            Arrayed::PerPrimitive { .. } if row.written != Stages::MESH_EXT => {
+                check(self.ty, is_variable && !row.read.is_empty(), row.vuids.ty)
+                    .map_err(at_definition)
+            }
             _ => Ok(()),
         }
     }
@@ -258,15 +239,10 @@ impl Declared {
         type_vuid: u16,
     ) -> Check {
         const DECORATION: Decoration = Decoration::PerPrimitiveEXT;
-        let (built_in, ty) = (self.built_in, cx.ty(self.ty));
-        let (element, is_arrayed) = match self.member {
-            Some(_) => (ty.id, cx.is_decorated(self.target, Decoration::Block)),
-            None => (ty.element, ty.op == Op::TypeArray),
-        };
-        if !is_arrayed {
+        let built_in = self.built_in;
+        if cx.op(self.ty) != Op::TypeArray && !cx.is_decorated(self.target, Decoration::Block) {
             return Err(self.cite(type_vuid, fault!("in a mesh shader, the {built_in} built-in must be an array, or a member of a Block")));
         }
-        self.check_type(cx, element, type_vuid)?;
         let on_member =
             self.member.and_then(|member| cx.member_decoration(self.target, member, DECORATION));
         if on_member.is_some() || cx.is_decorated(variable, DECORATION) {
@@ -276,6 +252,23 @@ impl Declared {
             decoration_vuid,
             fault!("in a mesh shader, the {built_in} built-in must be decorated with {DECORATION}"),
         ))
+    }
+
+    /// An output of a `MeshEXT` entry point has one element for each primitive.
+    fn check_primitive_count(&self, cx: &Context, variable: Id, entry_point: Id) -> Check {
+        let vuid = match self.row.arrayed {
+            Arrayed::PerPrimitive { block_length, .. } if self.member.is_some() => block_length,
+            Arrayed::PerPrimitive { length, .. } | Arrayed::Indices { length } => length,
+            _ => return Ok(()),
+        };
+        let (built_in, data) = (self.built_in, cx.data_type(cx.def(variable)));
+        match cx.mode(entry_point, ExecutionMode::OutputPrimitivesEXT).map(|mode| mode.word(2)) {
+        Some(primitives) if data.op == Op::TypeArray && data.count != 0 && data.count != primitives => Err(self.cite(
+            vuid,
+            fault!("{variable} holds {built_in} for {} primitives, but OutputPrimitivesEXT is {primitives}", data.count),
+        )),
+        _ => Ok(()),
+    }
     }
 
     /// Adds the VUID with this number, if it is not 0.
