@@ -220,8 +220,9 @@ impl Declared {
             }
             Arrayed::PerView => check(element(self.ty), is_variable, row.vuids.ty),
             Arrayed::PerPrimitive { decoration, ty, .. } if stages.contains(Stages::MESH_EXT) => {
-                let checked = self.check_per_primitive(cx, global, decoration, ty);
-                checked.and_then(|()| check(self.ty, true, ty)).map_err(at_definition)
+                check(self.ty, true, ty)
+                    .and_then(|()| self.check_per_primitive(cx, global, decoration, ty))
+                    .map_err(at_definition)
             }
             Arrayed::PerPrimitive { .. } if row.written != Stages::MESH_EXT => {
                 check(self.ty, is_variable && !row.read.is_empty(), row.vuids.ty)

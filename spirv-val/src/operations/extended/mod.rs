@@ -55,19 +55,30 @@ pub(super) fn import(cx: &Context, inst: Inst) -> Check {
         ExtInstSet::GraphDebugInfo | ExtInstSet::ArmExperimentalMl => 1..=1,
         _ => return Ok(()),
     };
-    let Some(version) = version_of(cx, inst.result) else {
-        bail!("{name:?} must end with a version number")
-    };
-    ensure!(
-        known.contains(&version),
-        "{name:?} asks for version {version}, which this set does not have"
-    );
-    Ok(())
+    let version = version_of(cx, inst.result);
+    // A set that no instruction uses may be of any version.
+    if version.is_some_and(|version| known.contains(&version))
+        || !cx.users(inst.result).any(|(user, _)| user.is_ext_inst())
+    {
+        return Ok(());
+    }
+    match version {
+        Some(version) => bail!("{name:?} asks for version {version}, which this set does not have"),
+        None => bail!("{name:?} must end with a version number"),
+    }
 }
 
 /// The number that ends the name of an imported set.
 fn version_of(cx: &Context, import: Id) -> Option<u32> {
-    cx.def(import).string(0).rsplit('.').next()?.parse().ok()
+    // No name that is longer has a version, and every instruction of the set may ask.
+    const LONGEST_WORDS: usize = 16;
+    Some(cx.def(import))
+        .filter(|import| !import.has(LONGEST_WORDS))?
+        .string(0)
+        .rsplit('.')
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// Where an instruction's known operands end. One with more than the grammar lists is from a later

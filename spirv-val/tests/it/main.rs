@@ -1,0 +1,3 @@
+//! Tests of the validator through its public interface, written in assembly text.
+
+mod operations;
