@@ -105,6 +105,12 @@ impl Fault {
         self
     }
 
+    /// Blames `inst` unless another instruction is blamed already.
+    #[cold]
+    pub fn or_at(self, inst: Inst) -> Fault {
+        if self.0.offset == 0 { self.at(inst) } else { self }
+    }
+
     #[cold]
     pub fn remedy(mut self, remedy: Remedy) -> Fault {
         self.0.remedy = Some(remedy);

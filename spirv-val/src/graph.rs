@@ -140,9 +140,9 @@ impl Dominators {
         self.nodes[to as usize].left >= self.nodes[from as usize].left
     }
 
-    /// The reachable nodes, each before those that it leads to by edges other than back edges.
-    pub fn reverse_postorder(&self) -> impl Iterator<Item = u32> {
-        self.postorder.iter().rev().copied()
+    /// The reachable nodes, each after those that it leads to by edges other than back edges.
+    pub fn postorder(&self) -> &[u32] {
+        &self.postorder
     }
 
     fn search(&mut self, successors: &Graph) {

@@ -32,7 +32,6 @@
 //! and source lines are looked up only to explain an error.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_imports, unused_macros)]
 
 mod context;
 mod environment;

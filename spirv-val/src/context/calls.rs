@@ -36,7 +36,7 @@ pub(crate) struct Call {
     pub offset: u32,
 }
 
-/// The first use in one function of a module-scope variable or a built-in constant.
+/// The first use in one function of a module-scope variable, or any use of a built-in constant.
 #[derive(Clone, Copy)]
 pub(crate) struct GlobalUse {
     pub id: Id,

@@ -14,8 +14,6 @@ pub(crate) struct Applied<'a> {
     pub member: Option<u32>,
     pub kind: Decoration,
     pub parameters: &'a [u32],
-    /// The position of the instruction that spells it out.
-    pub offset: u32,
 }
 
 const RARE: u64 = 1 << 62;

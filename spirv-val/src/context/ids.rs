@@ -12,8 +12,8 @@ pub(crate) struct Def {
     pub offset: u32,
     /// The summary of the type that it has, as an index into `Context::types`.
     pub value_type: u32,
-    /// For a type, import, function or label: its index in the `Context`'s list of those.
-    /// For a tracked global: the last function to use it, counted from 1.
+    /// For a type, import, global variable, function or label: its index in the `Context`'s list of those.
+    /// For a pointer that is derived from another: the id that it all starts from.
     pub index: u32,
     /// The block that defines it, counted from 1 across the module; 0 at module scope.
     pub block: u32,
@@ -36,14 +36,14 @@ bitflags::bitflags! {
         const FUNCTION = 1 << 3;
         const FUNCTION_TYPE = 1 << 4;
         const NON_SEMANTIC = 1 << 5;
-        /// A module-scope variable or built-in constant, whose users are listed.
-        const TRACKED = 1 << 6;
+        const GLOBAL = 1 << 6;
         const LOGICAL_POINTER = 1 << 7;
         /// An 8- or 16-bit value that the module may store but not compute with.
         const STORAGE_ONLY = 1 << 8;
         const SAMPLED_IMAGE = 1 << 9;
         /// Named by `OpTypeForwardPointer`.
         const FORWARD_POINTER = 1 << 10;
+        const BUILT_IN_CONSTANT = 1 << 11;
     }
 }
 
@@ -105,8 +105,47 @@ impl<'a> Context<'a> {
         self.ids.get(id).op
     }
 
+    /// The index of a module-scope variable in `globals`.
+    #[inline]
+    pub fn global_index(&self, id: Id) -> Option<usize> {
+        let def = self.ids.get(id);
+        def.marks.contains(Marks::GLOBAL).then_some(def.index as usize)
+    }
+
+    /// The pointer that access chains and copies made this one from.
+    #[inline]
+    pub fn root(&self, pointer: Id) -> Id {
+        let def = self.ids.get(pointer);
+        if base_operand(def.op).is_some() && def.index != 0 { Id(def.index) } else { pointer }
+    }
+
+    /// Whether `id` is what the specification calls a memory object declaration, if it is a pointer.
+    pub fn is_memory_object(&self, id: Id) -> bool {
+        matches!(
+            self.op(id),
+            Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter | Op::BufferPointerEXT
+        )
+    }
+
     #[inline]
     pub fn is_type(&self, id: Id) -> bool {
         self.ids.get(id).marks.contains(Marks::TYPE)
+    }
+}
+
+/// The operand that an instruction derives its result from, if that is a pointer.
+#[inline]
+pub(crate) fn base_operand(op: Op) -> Option<usize> {
+    match op {
+        Op::AccessChain
+        | Op::InBoundsAccessChain
+        | Op::PtrAccessChain
+        | Op::InBoundsPtrAccessChain
+        | Op::CopyObject => Some(0),
+        Op::UntypedAccessChainKHR
+        | Op::UntypedInBoundsAccessChainKHR
+        | Op::UntypedPtrAccessChainKHR
+        | Op::UntypedInBoundsPtrAccessChainKHR => Some(1),
+        _ => None,
     }
 }

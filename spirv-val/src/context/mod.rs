@@ -21,7 +21,7 @@ use sinopia_spirv_grammar::{
 
 pub(crate) use calls::{Block, Call, CrossUse, Function, GlobalUse};
 pub(crate) use decorations::{Applied, WHOLE};
-pub(crate) use ids::{Ids, Marks};
+pub(crate) use ids::{Ids, Marks, base_operand};
 pub(crate) use inst::{ID_MARK, Id, Inst};
 pub(crate) use stages::{Demand, EntryPoint, Mode, Stages};
 pub(crate) use types::{Contains, Type};
@@ -52,6 +52,11 @@ pub(crate) struct Context<'a> {
     pub all_stages: Stages,
     /// The module-scope variables.
     pub globals: Vec<Inst<'a>>,
+    /// For each of those: the last function to use it, counted from 1.
+    pub global_users: Vec<u32>,
+    pub local_variables: usize,
+    /// The logical pointers that are neither variables nor plain access chains.
+    pub unusual_pointers: Vec<Id>,
     pub functions: Vec<Function>,
     /// The next five lists are in the module's order; a [`Function`] has its range of each.
     pub blocks: Vec<Block>,
@@ -82,6 +87,9 @@ impl<'a> Context<'a> {
             modes: Vec::new(),
             all_stages: Stages::empty(),
             globals: Vec::with_capacity(24),
+            global_users: Vec::with_capacity(24),
+            local_variables: 0,
+            unusual_pointers: Vec::new(),
             functions: Vec::new(),
             blocks: Vec::with_capacity(32),
             calls: Vec::new(),

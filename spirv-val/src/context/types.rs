@@ -34,6 +34,8 @@ pub(crate) struct Type {
     pub depth: u32,
     /// The size of the widest scalar or physical pointer in it, in bytes.
     pub widest: u32,
+    /// How many interface locations it takes (saturated).
+    pub locations: u32,
 }
 
 bitflags::bitflags! {
@@ -73,6 +75,12 @@ bitflags::bitflags! {
         /// Something that `OpConstantNull` cannot make.
         const NO_NULL = 1 << 23;
         const BUILT_IN_MEMBER = 1 << 24;
+        const LOCATED_MEMBER = 1 << 25;
+        /// Something that takes no interface locations.
+        const UNLOCATABLE = 1 << 26;
+        const WORKGROUP_POINTER = 1 << 27;
+        /// A logical pointer into a storage class that has no variable pointers.
+        const FIXED_POINTER = 1 << 28;
     }
 }
 
@@ -92,6 +100,7 @@ impl Type {
         member_decorations: 0,
         depth: 0,
         widest: 0,
+        locations: 0,
     };
 
     #[inline]
@@ -154,8 +163,14 @@ impl<'a> Context<'a> {
     /// The type that `id` is.
     #[inline]
     pub fn ty(&self, id: Id) -> &Type {
+        &self.types[self.type_index(id)]
+    }
+
+    /// The index in `types` of the type that `id` is.
+    #[inline]
+    pub fn type_index(&self, id: Id) -> usize {
         let def = self.ids.get(id);
-        &self.types[if def.marks.contains(Marks::TYPE) { def.index as usize } else { 0 }]
+        if def.marks.contains(Marks::TYPE) { def.index as usize } else { 0 }
     }
 
     /// The type that `id` has.
@@ -198,6 +213,7 @@ impl<'a> Context<'a> {
             Op::TypeMatrix => {
                 ty.made_of(part(), part().shape.matrices(), inst.word(1));
                 ty.contains |= Contains::MATRIX;
+                ty.locations = ty.locations.saturating_mul(ty.count);
             }
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => {
                 ty.made_of(part(), Shape::of_cooperative_matrix(part().shape), 0);
@@ -234,11 +250,17 @@ impl<'a> Context<'a> {
             Op::TypeFunction => (ty.element, ty.contains) = (inst.id(0), Contains::NO_NULL),
             _ => ty.contains = Contains::NO_NULL,
         }
+        let is_passed = ty.is(Shape::NUMBER.or_vector().or_matrix())
+            || ty.storage == StorageClass::PhysicalStorageBuffer;
+        if !is_passed && !matches!(ty.op, Op::TypeArray | Op::TypeStruct) {
+            ty.contains |= Contains::UNLOCATABLE;
+        }
         ty
     }
 
     fn summarise_scalar(&self, ty: &mut Type, inst: Inst) {
         (ty.scalar, ty.count, ty.width, ty.widest) = (ty.id, 1, inst.word(0), inst.word(0) / 8);
+        ty.locations = 1;
         ty.encoding = (inst.op == Op::TypeFloat && inst.has(1)).then(|| FPEncoding(inst.word(1)));
         ty.shape = match inst.op {
             Op::TypeBool => Shape::of_bool(),
@@ -271,6 +293,7 @@ impl<'a> Context<'a> {
         ty.contains.set(Contains::ID_VECTOR, inst.op == Op::TypeVectorIdEXT);
         ty.contains.set(Contains::SPEC_SIZED_VECTOR, count.is_none());
         ty.contains.set(Contains::LONG_VECTOR, ty.count > 4);
+        ty.locations = if ty.width == 64 && ty.count > 2 { 2 } else { 1 };
     }
 
     fn summarise_array(&self, ty: &mut Type, inst: Inst) {
@@ -278,6 +301,7 @@ impl<'a> Context<'a> {
         ty.absorb(&element);
         (ty.element, ty.count) = (element.id, self.count(inst.id(1)).unwrap_or(0));
         ty.innermost = element.innermost;
+        ty.locations = element.locations.saturating_mul(ty.count.max(1));
         if inst.op == Op::TypeRuntimeArray {
             ty.contains |= Contains::RUNTIME_ARRAY | Contains::NO_NULL;
         }
@@ -292,6 +316,7 @@ impl<'a> Context<'a> {
         for member in inst.ids(0).map(|member| self.part(member)) {
             ty.absorb(&member);
             ty.depth = ty.depth.max(member.depth);
+            ty.locations = ty.locations.saturating_add(member.locations);
         }
         (ty.count, ty.depth) = (inst.args.len() as u32, ty.depth + 1);
         for applied in self.decorations_of(ty.id) {
@@ -300,9 +325,12 @@ impl<'a> Context<'a> {
             }
             ty.contains |= match applied.kind {
                 Decoration::Block | Decoration::BufferBlock => Contains::BLOCK,
-                Decoration::Offset | Decoration::OffsetIdEXT | Decoration::MatrixStride => {
-                    Contains::LAYOUT
-                }
+                Decoration::Location => Contains::LOCATED_MEMBER,
+                Decoration::Offset
+                | Decoration::OffsetIdEXT
+                | Decoration::MatrixStride
+                | Decoration::RowMajor
+                | Decoration::ColMajor => Contains::LAYOUT,
                 Decoration::BuiltIn => Contains::BUILT_IN_MEMBER,
                 _ => Contains::empty(),
             };
@@ -311,9 +339,15 @@ impl<'a> Context<'a> {
 
     fn summarise_pointer(&self, ty: &mut Type) {
         if ty.storage == StorageClass::PhysicalStorageBuffer {
-            (ty.contains, ty.widest) = (Contains::PHYSICAL_BUFFER_POINTER | Contains::NO_NULL, 8);
+            (ty.contains, ty.widest, ty.locations) =
+                (Contains::PHYSICAL_BUFFER_POINTER | Contains::NO_NULL, 8, 1);
         } else if self.is_logical(ty.storage) {
-            ty.contains = Contains::LOGICAL_POINTER;
+            ty.contains = Contains::LOGICAL_POINTER
+                | match ty.storage {
+                    StorageClass::StorageBuffer => Contains::empty(),
+                    StorageClass::Workgroup => Contains::WORKGROUP_POINTER,
+                    _ => Contains::FIXED_POINTER,
+                };
         }
     }
 

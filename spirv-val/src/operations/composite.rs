@@ -1,6 +1,5 @@
 //! Composite instructions (section 3.3.12).
 
-use rustc_hash::FxHashSet;
 use sinopia_spirv_grammar::{Capability, Op};
 
 use super::arithmetic::{agree, made_of};
@@ -8,6 +7,7 @@ use super::signature::may_be_equal;
 use crate::context::{Contains, Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure};
 use crate::limits::COMPOSITE_INDEXES;
+use crate::rules::types_match;
 use crate::shape::Shape;
 
 /// In `OpVectorShuffle`, a component that is left undefined.
@@ -189,31 +189,10 @@ pub(super) fn copy(cx: &Context, inst: Inst) -> Check {
 
 pub(super) fn copy_logical(cx: &Context, inst: Inst) -> Check {
     let source = cx.type_of(inst.id(0)).id;
-    let holds = source != inst.result_type && logically_match(cx, source, inst.result_type);
+    let holds =
+        source != inst.result_type && types_match(cx, source, inst.result_type, |_, _| true);
     cx.result_meets(inst, holds, format_args!("another type that logically matches {source}"))?;
     computable(cx, inst)
-}
-
-/// Whether two types are the same but for the identity of their arrays and structures.
-pub(crate) fn logically_match(cx: &Context, left: Id, right: Id) -> bool {
-    let mut pending = vec![(left, right)];
-    let mut seen = FxHashSet::default();
-    while let Some((left, right)) = pending.pop() {
-        if left == right || !seen.insert((left, right)) {
-            continue;
-        }
-        let (left, right) = (cx.def(left), cx.def(right));
-        match (left.op, right.op) {
-            (Op::TypeArray, Op::TypeArray) if left.id(1) == right.id(1) => {
-                pending.push((left.id(0), right.id(0)))
-            }
-            (Op::TypeStruct, Op::TypeStruct) if left.args.len() == right.args.len() => {
-                pending.extend(left.ids(0).zip(right.ids(0)))
-            }
-            _ => return false,
-        }
-    }
-    true
 }
 
 pub(super) fn transpose(cx: &Context, inst: Inst) -> Check {

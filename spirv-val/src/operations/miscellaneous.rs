@@ -3,12 +3,12 @@
 use sinopia_spirv_grammar::{MemoryAccess, Op, Scope};
 
 use super::arithmetic::INTS;
-use super::composite::logically_match;
 use super::conversion::{HANDLE, is_handle};
 use super::relational::BOOLS;
 use super::scope;
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, ensure};
+use crate::rules::types_match;
 use crate::shape::Shape;
 
 pub(super) fn read_clock(cx: &Context, inst: Inst) -> Check {
@@ -33,7 +33,7 @@ pub(super) fn abort(cx: &Context, inst: Inst) -> Check {
     cx.operand_meets(
         inst,
         1,
-        logically_match(cx, declared, found),
+        types_match(cx, declared, found, |_, _| true),
         format_args!("one that logically matches {declared}"),
     )
 }

@@ -31,13 +31,15 @@ mod tensor_addressing;
 use sinopia_spirv_grammar::{Capability, Class, ExtInstSet, Op};
 
 use self::arithmetic::{FLOATS, INTS, UINTS};
-pub(crate) use self::composite::logically_match;
+
 pub(crate) use self::image::takes_sampled_image;
 use self::relational::BOOLS;
 pub(crate) use self::scope::{execution as execution_scope, memory as memory_scope};
+pub(crate) use self::stage::INTERLOCK_MODES;
 use crate::Rule;
 use crate::context::{Context, Inst};
 use crate::fault::Check;
+use crate::rules::{self, Access};
 use crate::shape::Shape;
 
 /// Applies the rules of an instruction's opcode, and names their family.
@@ -320,7 +322,8 @@ pub(crate) fn finish(cx: &Context) {
     }
 }
 
-/// Checks the memory operands at `index`, if there are any, of an instruction whose first operand is its pointer.
-fn memory_operands(_cx: &Context, _inst: Inst, _index: usize) -> Check {
-    Ok(())
+/// Checks the memory operands at `index` of a load or store whose first operand is its pointer.
+fn memory_operands(cx: &Context, inst: Inst, index: usize) -> Check {
+    let access = if inst.op.shape().has_result() { Access::Read } else { Access::Write };
+    rules::memory_operands(cx, inst, index, access, cx.type_of(inst.id(0))).map(drop)
 }

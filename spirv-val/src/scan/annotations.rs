@@ -15,13 +15,7 @@ pub(super) fn list<'a>(cx: &mut Context<'a>, inst: Inst<'a>) {
         _ => return,
     };
     let (kind, parameters) = (Decoration(inst.word(first)), inst.rest(first + 1));
-    cx.decorations.push(Applied {
-        target: inst.id(0),
-        member,
-        kind,
-        parameters,
-        offset: inst.offset,
-    });
+    cx.decorations.push(Applied { target: inst.id(0), member, kind, parameters });
 }
 
 /// Closes the annotation section, in which `groups` are the instructions that apply a group.

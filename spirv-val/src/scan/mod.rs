@@ -13,7 +13,7 @@ use sinopia_spirv_grammar::{
 pub(crate) use self::requirements::STORAGE_16_BIT;
 use self::sections::{Place, Section};
 use crate::context::{
-    Call, Contains, Context, EntryPoint, Id, Ids, Inst, Marks, Mode, Stages, Type,
+    Call, Contains, Context, EntryPoint, Id, Ids, Inst, Marks, Mode, Stages, Type, base_operand,
 };
 use crate::fault::{Check, fault};
 use crate::{Environment, Remedy, Rule, limits};
@@ -226,6 +226,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
         Ok(())
     }
 
+    /// Lists a result that has a type, and gives its marks and `Def::index`.
     #[inline(always)]
     fn note_value(&mut self, inst: Inst<'a>, value_type: u32) -> (Marks, u32) {
         let cx = &mut *self.cx;
@@ -234,6 +235,11 @@ impl<'c, 'a> Scanner<'c, 'a> {
         if ty.holds(Contains::STORAGE_ONLY | Contains::LOGICAL_POINTER) {
             marks.set(Marks::STORAGE_ONLY, ty.holds(Contains::STORAGE_ONLY));
             marks.set(Marks::LOGICAL_POINTER, ty.is_pointer());
+            if ty.is_pointer()
+                && !matches!(inst.op, Op::Variable | Op::AccessChain | Op::FunctionParameter)
+            {
+                cx.unusual_pointers.push(inst.result);
+            }
         }
         match inst.op {
             Op::Function => return (Marks::FUNCTION, cx.functions.len() as u32 - 1),
@@ -242,12 +248,18 @@ impl<'c, 'a> Scanner<'c, 'a> {
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR if cx.is_non_semantic(inst) => {
                 marks |= Marks::NON_SEMANTIC
             }
-            _ if self.place != Place::Module => {}
-            Op::Variable | Op::UntypedVariableKHR => {
-                marks |= Marks::TRACKED;
-                cx.globals.push(inst);
+            Op::Variable | Op::UntypedVariableKHR if self.place != Place::Module => {
+                cx.local_variables += 1
             }
-            _ => marks.set(Marks::TRACKED, cx.is_decorated(inst.result, Decoration::BuiltIn)),
+            Op::Variable | Op::UntypedVariableKHR => {
+                cx.globals.push(inst);
+                cx.global_users.push(0);
+                return (marks | Marks::GLOBAL, cx.globals.len() as u32 - 1);
+            }
+            op if let Some(base) = base_operand(op) => return (marks, cx.root(inst.id(base)).0),
+            _ if self.place != Place::Module => {}
+            _ => marks
+                .set(Marks::BUILT_IN_CONSTANT, cx.is_decorated(inst.result, Decoration::BuiltIn)),
         }
         (marks, 0)
     }

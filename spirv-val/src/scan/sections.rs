@@ -124,6 +124,9 @@ impl<'a> Scanner<'_, 'a> {
             Op::Function => self.section.clamp(Section::Declarations, Section::Definitions),
             Op::Variable | Op::UntypedVariableKHR | Op::Undef | Op::PoisonKHR => Section::Globals,
             Op::Line | Op::NoLine => here,
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
+                Section::Globals
+            }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR | Op::CompositeExtract
                 if here == Section::Graphs =>
             {

@@ -81,14 +81,17 @@ impl Scanner<'_, '_> {
             return false;
         }
         let cx = &mut *self.cx;
-        if marks.contains(Marks::TRACKED) && self.block != 0 {
+        if marks.intersects(Marks::GLOBAL | Marks::BUILT_IN_CONSTANT) && self.block != 0 {
             let function = cx.functions.len() as u32;
-            if std::mem::replace(&mut cx.ids.get_mut(id).index, function) != function {
+            let last = cx
+                .global_index(id)
+                .map(|index| std::mem::replace(&mut cx.global_users[index], function));
+            if last != Some(function) {
                 cx.global_uses.push(GlobalUse { id, offset: inst.offset });
             }
         }
         let is_access = matches!(inst.op, Op::Load | Op::Store | Op::AccessChain)
-            && (Marks::DEFINED | Marks::TRACKED | Marks::LOGICAL_POINTER).contains(marks);
+            && (Marks::DEFINED | Marks::GLOBAL | Marks::LOGICAL_POINTER).contains(marks);
         if !is_access {
             cx.report(inst, Rule::Id, check_kind(cx, inst, id, marks));
             if marks.contains(Marks::SAMPLED_IMAGE)
@@ -291,6 +294,9 @@ fn takes_typeless(user: Inst) -> bool {
                 | Op::Phi
                 | Op::SelectionMerge
                 | Op::LoopMerge
+                | Op::AliasScopeDeclINTEL
+                | Op::AliasScopeListDeclINTEL
+                | Op::AliasDomainDeclINTEL
         )
 }
 

@@ -1,0 +1,163 @@
+//! Vulkan's assignment of locations and components to a stage's inputs and outputs.
+
+use sinopia_spirv_grammar::{Decoration as D, Op, StorageClass as S};
+
+use crate::Rule;
+use crate::context::{Contains, Context, EntryPoint, Id, Inst, Stages, Type};
+use crate::fault::{Check, Fault, ensure, fault, standalone};
+use crate::limits::LOCATIONS;
+
+/// Inputs, outputs, their per-patch kinds and the second blend source each have locations of their own.
+const SPACES: u32 = 5;
+
+#[derive(Default)]
+pub(super) struct Locations {
+    /// For each location and space, a mask of the components that are taken.
+    taken: smallvec::SmallVec<[u8; 16 * SPACES as usize]>,
+}
+
+/// Where one variable or member goes.
+#[derive(Clone, Copy)]
+struct Slot {
+    storage: S,
+    space: u32,
+    location: u32,
+    component: u32,
+}
+
+impl Locations {
+    pub fn check(&mut self, cx: &Context, entry: &EntryPoint) {
+        if !(Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT)
+            .contains(entry.stage)
+        {
+            return;
+        }
+        self.taken.clear();
+        // Before SPIR-V 1.4 a variable can be listed twice.
+        let mut listed: smallvec::SmallVec<[Inst; 16]> = super::variables(cx, entry)
+            .filter(|variable| matches!(S(variable.word(0)), S::Input | S::Output))
+            .collect();
+        listed.sort_unstable_by_key(|variable| variable.offset);
+        listed.dedup_by_key(|variable| variable.offset);
+        for variable in listed {
+            cx.report(variable, Rule::Interface, self.variable(cx, entry, variable));
+        }
+    }
+
+    fn variable(&mut self, cx: &Context, entry: &EntryPoint, variable: Inst) -> Check {
+        let (id, storage) = (variable.result, S(variable.word(0)));
+        if cx.is_decorated(id, D::BuiltIn) {
+            return Ok(());
+        }
+        let (is_patch, index) = (cx.is_decorated(id, D::Patch), cx.decoration_value(id, D::Index));
+        ensure!(
+            index.is_none() || entry.stage == Stages::FRAGMENT,
+            "Index is for fragment outputs, but the {entry} lists {id}"
+        );
+        let is_per_vertex = match (entry.stage, storage) {
+            (Stages::TESS_CONTROL, _) | (Stages::TESS_EVALUATION, S::Input) => !is_patch,
+            (Stages::GEOMETRY, S::Input) => true,
+            (Stages::FRAGMENT, S::Input) => cx.is_decorated(id, D::PerVertexKHR),
+            _ => false,
+        };
+        let whole = cx.data_type(variable);
+        let ty = if is_per_vertex && whole.is_array() { cx.ty(whole.element) } else { whole };
+        let is_block = cx.is_decorated(ty.id, D::Block);
+        if ty.has_member_with(D::BuiltIn) {
+            let fault = || {
+                fault!(vuid "Location-04919", "{} has built-in members, so it must be a Block", ty.id).at(cx.def(ty.id))
+            };
+            return if is_block { Ok(()) } else { Err(fault()) };
+        }
+
+        let space = if index == Some(1) {
+            4
+        } else {
+            u32::from(storage == S::Output) + 2 * u32::from(is_patch)
+        };
+        let slot = |location, component: Option<u32>| Slot {
+            storage,
+            space,
+            location,
+            component: component.unwrap_or(0),
+        };
+        if let Some(location) = cx.decoration_value(id, D::Location) {
+            return self.take(cx, entry, ty, slot(location, cx.decoration_value(id, D::Component)));
+        }
+        if !is_block {
+            let vuid = if ty.op == Op::TypeStruct {
+                standalone!("Location-04917")
+            } else {
+                standalone!("Location-04916")
+            };
+            return Err(fault!("{id} needs a Location").vuid(vuid));
+        }
+        for (member, part) in (0..).zip(cx.def(ty.id).ids(0)) {
+            let Some(location) = cx.member_decoration(ty.id, member, D::Location) else {
+                let fault = fault!(vuid "Location-04919", "member {member} of {} needs a Location, since {id} has none", ty.id);
+                return Err(fault.at(cx.def(ty.id)));
+            };
+            self.take(
+                cx,
+                entry,
+                cx.ty(part),
+                slot(location, cx.member_decoration(ty.id, member, D::Component)),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, cx: &Context, entry: &EntryPoint, ty: &Type, slot: Slot) -> Check {
+        if ty.holds(Contains::LOCATED_MEMBER | Contains::UNLOCATABLE) {
+            return Err(unplaceable(cx, ty));
+        }
+        // A scalar or vector takes only its own components, and a 64-bit one can spill into the next location.
+        let leaf = cx.ty(ty.innermost);
+        let is_partial = leaf.scalar != Id::NONE && leaf.op != Op::TypeMatrix;
+        let components =
+            if is_partial { leaf.count.saturating_mul(leaf.width.div_ceil(32)) } else { u32::MAX };
+        let pattern = u32::MAX.unbounded_shr(32 - components.min(32)).unbounded_shl(slot.component);
+        for location in slot.location..slot.location.saturating_add(ty.locations).min(LOCATIONS) {
+            let nibble = if is_partial { (location - slot.location) % leaf.locations } else { 0 };
+            let (mask, index) = (
+                pattern.unbounded_shr(4 * nibble) as u8 & 0xF,
+                (location * SPACES + slot.space) as usize,
+            );
+            if index >= self.taken.len() {
+                self.taken.resize(index + 1, 0);
+            }
+            let clash = self.taken[index] & mask;
+            if clash != 0 {
+                let (storage, component) = (slot.storage, clash.trailing_zeros());
+                let vuid = if storage == S::Input {
+                    standalone!("OpEntryPoint-08721")
+                } else {
+                    standalone!("OpEntryPoint-08722")
+                };
+                let fault = fault!(
+                    "the {entry} has two {storage} values at location {location}, component {component}"
+                );
+                return Err(fault.vuid(vuid).at(entry.inst));
+            }
+            self.taken[index] |= mask;
+        }
+        Ok(())
+    }
+}
+
+/// Descends to the part of a type that keeps it from taking locations.
+#[cold]
+fn unplaceable<'a>(cx: &'a Context, mut ty: &'a Type) -> Fault {
+    loop {
+        ty = cx.ty(ty.innermost);
+        let mut parts = cx.members(ty).iter().map(|&member| cx.ty(Id(member)));
+        if ty.has_member_with(D::Location) {
+            let fault = fault!(vuid "Location-04918", "the members of {} cannot have a Location, since what holds them has one", ty.id);
+            return fault.at(cx.def(ty.id));
+        }
+        match parts.find(|part| part.holds(Contains::LOCATED_MEMBER | Contains::UNLOCATABLE)) {
+            Some(part) => ty = part,
+            None => return fault!("{} cannot be passed between stages", ty.id).at(cx.def(ty.id)),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The decorations by which an application finds a global variable.
+
+use sinopia_spirv_grammar::{BuiltIn, Decoration as D, Op, StorageClass as S};
+
+use crate::Api;
+use crate::context::{Context, Inst};
+use crate::fault::{Check, ensure, fault, standalone};
+use crate::rules::memory::variables::is_heap;
+
+/// `is_reached` says whether an entry point uses the variable.
+pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
+    let (id, storage) = (variable.result, S(variable.word(0)));
+    let held = cx.ty(cx.data_type(variable).innermost);
+    match cx.options.environment.api() {
+        Api::Vulkan => {}
+        Api::OpenGl
+            if is_reached
+                && matches!(storage, S::Uniform | S::StorageBuffer)
+                && cx.is_block(held.id) =>
+        {
+            ensure!(cx.is_decorated(id, D::Binding), "the buffer {id} needs a Binding");
+            return Ok(());
+        }
+        _ => return Ok(()),
+    }
+    if let Some(built_in) = cx.decoration_value(id, D::BuiltIn).map(BuiltIn) {
+        let is_placed = cx.is_decorated(id, D::Location) || cx.is_decorated(id, D::Component);
+        ensure!(!is_placed, vuid "Location-04915", "{id} is the built-in {built_in}, so it has no Location or Component");
+    }
+    if matches!(storage, S::Uniform | S::StorageBuffer | S::PushConstant)
+        && held.op == Op::TypeStruct
+    {
+        let (is_block, is_buffer_block) =
+            (cx.is_decorated(held.id, D::Block), cx.is_decorated(held.id, D::BufferBlock));
+        ensure!(!(storage == S::StorageBuffer && is_buffer_block), vuid "PushConstant-06675", "a StorageBuffer holds a Block, not a BufferBlock");
+        if !is_block && !(storage == S::Uniform && is_buffer_block) {
+            let vuid = if storage == S::Uniform {
+                standalone!("Uniform-06676")
+            } else {
+                standalone!("PushConstant-06675")
+            };
+            return Err(fault!(
+                "{} needs the Block decoration, since {id} holds it in {storage}",
+                held.id
+            )
+            .vuid(vuid)
+            .at(cx.def(held.id)));
+        }
+    }
+    if is_reached
+        && matches!(storage, S::Uniform | S::StorageBuffer | S::UniformConstant)
+        && !is_heap(cx, id)
+    {
+        for kind in [D::DescriptorSet, D::Binding] {
+            ensure!(cx.is_decorated(id, kind), vuid "UniformConstant-06677", "the resource {id} needs a {kind}");
+        }
+    }
+    Ok(())
+}
