@@ -9,8 +9,10 @@ use super::Resolver;
 use super::operand::{Phase, Typed};
 use crate::Features;
 use crate::diagnostic::{Diagnostic, Reported, Result, one_of};
+use crate::syntax::Number;
 use crate::syntax::ast::{
-    self, Attribute, AttributeArguments, AttributeName, AttributeName as A, FullExpr, List,
+    self, Attribute, AttributeArguments, AttributeName, AttributeName as A, Expr, ExprKind,
+    FullExpr, List,
 };
 
 /// Something that attributes are written on.
@@ -167,8 +169,14 @@ impl<'a> Resolver<'a> {
         name: AttributeName,
     ) -> Result<Option<u32>> {
         let Some(attribute) = self.ast.attribute(list, name) else { return Ok(None) };
-        let value =
-            self.integer_argument(name, self.attribute_expressions(attribute)[0], Phase::Const)?;
+        let argument = self.attribute_expressions(attribute)[0];
+        // Nearly always a small literal, which need not become a constant of the module.
+        if let Expr { kind: ExprKind::Number, span, .. } = self.ast[argument]
+            && let Ok(Number::AbstractInt(small @ 0..=0xFFFF)) = Number::parse(self.ast.text(span))
+        {
+            return Ok(Some(small as u32));
+        }
+        let value = self.integer_argument(name, argument, Phase::Const)?;
         let number = self.known_integer(value).unwrap_or_default();
         if number > i32::MAX.into() {
             self.concretize(value)?;

@@ -66,7 +66,8 @@ impl Resolver<'_> {
     fn change_type(&mut self, value: Typed, to: Type) -> Result<Typed> {
         match value.as_const() {
             Some(constant) if !to.is_numeric() => self.convert_table(constant, to, value),
-            _ => self.apply(Op::Convert, to, &[value], value.span),
+            Some(_) => self.fold(Op::Convert, to, &[value], value.span),
+            None => self.apply(Op::Convert, to, &[value], value.span),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Carries out an operation in the earliest phase that its operands allow.
 
 use sinopia_ir_core::eval::{self, EvalError, Mode};
-use sinopia_ir_core::{BinaryOp, Const, Inst, Op, Position, Type, Value};
+use sinopia_ir_core::{BinaryOp, Const, Inst, Module, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 use super::Resolver;
@@ -60,14 +60,25 @@ impl Resolver<'_> {
 
     fn defer(&mut self, op: Op, ty: Type, operands: &[Typed], span: Span) -> Result<Typed> {
         self.check_known_operands(op, ty, operands, span)?;
-        let deferred = self.module.constants.deferred(op, ty, &constants(operands), span);
+        let deferred = self.module.constants.deferred(op, ty, &early_values(operands), span);
         Ok(Typed { value: deferred.into(), phase: Phase::Override, ty, span })
     }
 
-    fn fold(&mut self, op: Op, ty: Type, operands: &[Typed], span: Span) -> Result<Typed> {
-        let module = &mut self.module;
-        let operands = constants(operands);
-        match eval::evaluate(&module.types, &mut module.constants, Mode::Const, op, ty, &operands) {
+    pub(super) fn fold(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[Typed],
+        span: Span,
+    ) -> Result<Typed> {
+        let Module { types, constants, .. } = &mut self.module;
+        let folded = match (op, operands) {
+            (Op::Convert, &[value]) => {
+                eval::convert(types, constants, Mode::Const, expect_early(value), ty)
+            }
+            _ => eval::evaluate(types, constants, Mode::Const, op, ty, &early_values(operands)),
+        };
+        match folded {
             Ok(constant) => Ok(Typed::constant(constant, ty, span)),
             Err(error) => {
                 self.evaluation_failed(&error, span)?;
@@ -124,6 +135,7 @@ impl Resolver<'_> {
     }
 }
 
-fn constants(operands: &[Typed]) -> SmallVec<[Const; 8]> {
+#[inline]
+fn early_values(operands: &[Typed]) -> SmallVec<[Const; 8]> {
     operands.iter().copied().map(expect_early).collect()
 }

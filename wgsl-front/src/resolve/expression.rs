@@ -8,7 +8,7 @@ use super::operand::{Meaning, Operand, Phase, Typed};
 use super::operator::ShortCircuit;
 use crate::diagnostic::{Reported, Result};
 use crate::syntax::Number;
-use crate::syntax::ast::{Expr, ExprId, ExprKind, FullExpr, Role};
+use crate::syntax::ast::{Expr, ExprKind, FullExpr, Role};
 use crate::{Features, Span};
 
 /// The state of the expression that is being resolved. Its buffers are reused.
@@ -29,80 +29,98 @@ pub(super) type Arguments = SmallVec<[Typed; 4]>;
 
 impl Resolver<'_> {
     /// Resolves an expression of any kind whose parts must all be known by `deadline`.
+    #[inline]
     pub(super) fn evaluate(&mut self, expr: FullExpr, deadline: Phase) -> Result<Operand> {
+        self.run(expr, deadline)?;
+        Ok(self.pop())
+    }
+
+    /// Leaves the result of an expression on the stack.
+    fn run(&mut self, expr: FullExpr, deadline: Phase) -> Result {
         self.evaluation.deadline = deadline;
-        let mut steps = expr.nodes();
-        while let Some(id) = steps.next() {
-            match self.step(id) {
-                Ok(operand) if id == expr.root() => return Ok(operand),
-                Ok(operand) => self.evaluation.stack.push(operand),
-                Err(Reported) => return Err(self.abandon(steps)),
+        let mut steps = &self.ast[expr.steps()];
+        while let [step, rest @ ..] = steps {
+            if self.step(step, rest).is_err() {
+                return Err(self.abandon(rest));
             }
+            steps = rest;
         }
-        unreachable!("an expression ends with its root")
+        Ok(())
     }
 
     /// The two sides of a comparison, perhaps in parentheses, that has resolved without errors.
     #[cold]
     pub(super) fn compared_values(&mut self, expr: FullExpr) -> Option<[Typed; 2]> {
-        let mut steps = expr.nodes();
-        let ast = self.ast;
-        match ast[steps.rfind(|&id| !matches!(ast[id].kind, ExprKind::Paren))?].kind {
-            ExprKind::Binary(op) if op.is_comparison() => {}
-            _ => return None,
+        let steps = &self.ast[expr.steps()];
+        let root = steps.iter().rposition(|step| !matches!(step.kind, ExprKind::Paren))?;
+        if !matches!(steps[root].kind, ExprKind::Binary(op) if op.is_comparison()) {
+            return None;
         }
-        for id in steps {
-            let operand = self.step(id).ok()?;
-            self.evaluation.stack.push(operand);
-        }
+        steps[..root].iter().try_for_each(|step| self.step(step, &[])).ok()?;
         let (right, left) = (self.pop(), self.pop());
         Some([self.as_value(left).ok()?, self.as_value(right).ok()?])
     }
 
     /// Gives up on an expression, but still looks for unknown names in the rest of it.
     #[cold]
-    fn abandon(&mut self, rest: impl Iterator<Item = ExprId>) -> Reported {
-        self.evaluation = Evaluation { deadline: Phase::Runtime, ..Evaluation::default() };
-        for id in rest {
-            if let Expr { kind: ExprKind::Global(symbol), span, .. } = self.ast[id] {
-                _ = self.global(symbol, span);
+    fn abandon(&mut self, rest: &[Expr]) -> Reported {
+        self.evaluation.deadline = Phase::Runtime;
+        for step in rest {
+            if let ExprKind::Global(symbol) = step.kind {
+                _ = self.push_global(symbol, step.span);
             }
         }
+        self.evaluation = Evaluation::default();
         Reported
     }
 
+    /// Replaces the operands of `step` on the stack with its result. `rest` is the steps after it.
     #[inline(always)]
-    fn step(&mut self, id: ExprId) -> Result<Operand> {
-        let Expr { kind, role, template_depth, span } = self.ast[id];
-        self.evaluation.template_depth = template_depth;
-        let mut operand = match kind {
-            ExprKind::Bool(value) => self.literal(value.into(), span).into(),
-            ExprKind::Number => self.number(span)?.into(),
-            ExprKind::Local(local) => self.local(local, span)?,
-            ExprKind::Global(symbol) => self.global(symbol, span)?,
+    fn step(&mut self, step: &Expr, rest: &[Expr]) -> Result {
+        let span = step.span;
+        self.evaluation.template_depth = step.template_depth;
+        match step.kind {
+            ExprKind::Bool(value) => {
+                let value = self.literal(value.into(), span);
+                self.push(value);
+            }
+            ExprKind::Number => self.number(span).map(|number| self.push(number))?,
+            ExprKind::Local(local) => self.push_local(local, span)?,
+            ExprKind::Global(symbol) => self.push_global(symbol, span)?,
             ExprKind::Template(count) => self.with_operands(count, span, Self::template)?,
             ExprKind::Call(count) => self.with_operands(count, span, Self::call)?,
-            ExprKind::Paren => self.pop().at(span),
-            ExprKind::Unary(op) => self.unary(op, span)?.into(),
-            ExprKind::AddressOf => self.address_of(span)?.into(),
-            ExprKind::Deref => self.deref(span)?,
+            ExprKind::Paren => self.top().span = span,
+            ExprKind::Unary(op) => self.unary(op, span).map(|result| self.push(result))?,
+            ExprKind::AddressOf => self.address_of(span).map(|pointer| self.push(pointer))?,
+            ExprKind::Deref => self.deref(span).map(|reference| self.push(reference))?,
             ExprKind::Binary(op) => {
                 let (right, left) = (self.pop(), self.pop());
                 let (left, right) = (self.as_value(left)?, self.as_value(right)?);
-                self.binary(op, left, right, span)?.into()
+                self.binary(op, left, right, span).map(|result| self.push(result))?;
             }
-            ExprKind::Index => self.index(role, span)?,
-            ExprKind::Member(name) => self.member(name, span)?,
-        };
-        if role != Role::Place {
-            if let Meaning::Reference(reference) = operand.meaning {
-                operand = self.load(reference, operand.ty, span)?.into();
-            }
-            if role != Role::Value {
-                self.begin_short_circuit(id, operand)?;
-            }
+            ExprKind::Index => self.index(step.role, span).map(|part| self.push(part))?,
+            ExprKind::Member(name) => self.member(name, span).map(|part| self.push(part))?,
         }
-        Ok(operand)
+        if step.role == Role::Place {
+            return Ok(());
+        }
+        if let Operand { meaning: Meaning::Reference(reference), ty, .. } = *self.top() {
+            *self.top() = self.load(reference, ty, span)?.into();
+        }
+        if step.role != Role::Value {
+            self.begin_short_circuit(step.role == Role::OrLeft, rest)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, operand: impl Into<Operand>) {
+        self.evaluation.stack.push(operand.into());
+    }
+
+    #[inline]
+    pub(super) fn top(&mut self) -> &mut Operand {
+        self.evaluation.stack.last_mut().expect("the parser puts operands before their operator")
     }
 
     #[inline]
@@ -110,20 +128,20 @@ impl Resolver<'_> {
         self.evaluation.stack.pop().expect("the parser puts operands before their operator")
     }
 
-    /// Gives `apply` a name and the `count` arguments above it, and takes them off the stack.
+    /// Replaces a name and the `count` arguments above it with what `apply` makes of them.
     #[inline]
     fn with_operands(
         &mut self,
         count: u32,
         span: Span,
         apply: impl FnOnce(&mut Self, Operand, &[Operand], Span) -> Result<Operand>,
-    ) -> Result<Operand> {
+    ) -> Result {
         let mut stack = std::mem::take(&mut self.evaluation.stack);
         let name = stack.len() - count as usize - 1;
-        let result = apply(self, stack[name], &stack[name + 1..], span);
-        stack.truncate(name);
+        stack[name] = apply(self, stack[name], &stack[name + 1..], span)?;
+        stack.truncate(name + 1);
         self.evaluation.stack = stack;
-        result
+        Ok(())
     }
 
     #[inline]

@@ -107,7 +107,7 @@ impl<'a> Resolver<'a> {
             converted: FxHashMap::default(),
             small_indices: [None; 16],
             missed_features: Features::empty(),
-            evaluation: Evaluation::default(),
+            evaluation: Evaluation { stack: Vec::with_capacity(16), ..Evaluation::default() },
             function: FunctionState::default(),
             dead_tails: Vec::new(),
         }

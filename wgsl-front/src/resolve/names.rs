@@ -12,27 +12,29 @@ use crate::syntax::ast::{DeclKind, ExprKind, LocalId, Variable};
 
 impl<'a> Resolver<'a> {
     #[inline]
-    pub(super) fn local(&mut self, local: LocalId, span: Span) -> Result<Operand> {
-        let operand = self.locals[local.index()].at(span);
-        match operand.meaning {
-            Meaning::Invalid => Err(Reported),
-            Meaning::Skipped(jump) => Err(self.skipped_declaration(local, jump, span)),
-            _ => self.in_time(operand, ExprKind::Local(local)),
+    pub(super) fn push_local(&mut self, local: LocalId, span: Span) -> Result {
+        match self.locals[local.index()].meaning {
+            Meaning::Invalid => return Err(Reported),
+            Meaning::Skipped(jump) => return Err(self.skipped_declaration(local, jump, span)),
+            _ => self.push(self.locals[local.index()]),
         }
+        self.finish_name(ExprKind::Local(local), span)
     }
 
     #[inline]
-    pub(super) fn global(&mut self, symbol: Symbol, span: Span) -> Result<Operand> {
-        if let Meaning::Unresolved = self.globals[symbol.index()].meaning {
+    pub(super) fn push_global(&mut self, symbol: Symbol, span: Span) -> Result {
+        match self.globals[symbol.index()].meaning {
+            Meaning::Invalid => return Err(Reported),
             // Declarations are resolved before their uses, so this is none of them.
-            self.globals[symbol.index()] =
-                self.predeclared(symbol, span).unwrap_or(Operand::of(Meaning::Invalid));
+            Meaning::Unresolved => {
+                let found = self.predeclared(symbol, span);
+                self.globals[symbol.index()] = found.unwrap_or(Operand::of(Meaning::Invalid));
+                found?;
+            }
+            _ => {}
         }
-        let operand = self.globals[symbol.index()].at(span);
-        match operand.meaning {
-            Meaning::Invalid => Err(Reported),
-            _ => self.in_time(operand, ExprKind::Global(symbol)),
-        }
+        self.push(self.globals[symbol.index()]);
+        self.finish_name(ExprKind::Global(symbol), span)
     }
 
     #[inline(never)]
@@ -52,23 +54,21 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// Checks that what a name stands for is known as early as the current expression must be.
-    #[inline]
-    fn in_time(&mut self, operand: Operand, name: ExprKind) -> Result<Operand> {
+    /// Gives the name on top of the stack its place, and checks that what it stands for is known as
+    /// early as the current expression must be.
+    #[inline(always)]
+    fn finish_name(&mut self, name: ExprKind, span: Span) -> Result {
+        self.top().span = span;
         if self.evaluation.deadline == Phase::Runtime {
-            return Ok(operand);
+            return Ok(());
         }
-        let phase = match operand.meaning {
+        let phase = match self.top().meaning {
             Meaning::Value(_, phase) => phase,
             Meaning::Reference(_) | Meaning::Function { .. } => Phase::Runtime,
             Meaning::Builtin(builtin, _) if !builtin.is_const() => Phase::Runtime,
             _ => Phase::Const,
         };
-        if phase <= self.evaluation.deadline {
-            Ok(operand)
-        } else {
-            Err(self.late(operand.span, name))
-        }
+        if phase <= self.evaluation.deadline { Ok(()) } else { Err(self.late(span, name)) }
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use sinopia_ir_core::builtin;
 use sinopia_ir_core::{
-    AddressSpace, BinaryOp, Block, Control, LocalIndex, Op, Position, Type, UnaryOp,
+    AddressSpace, BinaryOp, Block, Control, LocalIndex, Op, Position, Type, TypeFlags, UnaryOp,
 };
 
 use super::Resolver;
@@ -10,7 +10,7 @@ use super::operand::{Meaning, Operand, Phase, Typed};
 use super::predeclared::Predeclared;
 use crate::Span;
 use crate::diagnostic::{Diagnostic, Reported, Result};
-use crate::syntax::ast::{ExprId, ExprKind, Role};
+use crate::syntax::ast::{Expr, ExprKind};
 
 /// The most steps that the right side of `&&` or `||` may have and still run without a branch.
 const SPECULATED_STEPS: usize = 16;
@@ -101,15 +101,15 @@ impl Resolver<'_> {
         Span::new(start, gap.start + text.trim_end().len() as u32)
     }
 
-    /// Called after the left side of `&&` or `||`, which is the step `id`.
-    pub(super) fn begin_short_circuit(&mut self, id: ExprId, left: Operand) -> Result {
+    /// Called with the left side of `&&` or `||` on the stack, and the steps that come after it.
+    pub(super) fn begin_short_circuit(&mut self, is_or: bool, rest: &[Expr]) -> Result {
+        let left = *self.top();
         let left = self.as_value(left).and_then(|left| self.expect_bool(left))?;
-        let is_or = self.ast[id].role == Role::OrLeft;
         let known = left.as_const().map(|left| !self.module.constants.is_zero(left));
         let skips_depth = (known == Some(is_or)).then_some(self.evaluation.template_depth);
         let mut branch = None;
         if self.evaluation.deadline == Phase::Runtime
-            && !(left.phase == Phase::Runtime && self.can_speculate_after(id))
+            && !(left.phase == Phase::Runtime && self.can_speculate(rest))
         {
             let position = self.position();
             let control = self.function.body.insert_if(position, left.value, left.span);
@@ -164,11 +164,11 @@ impl Resolver<'_> {
         self.evaluation.short_circuits.iter().any(|circuit| circuit.skips_depth == depth)
     }
 
-    /// Whether the operand after `left` is so short and harmless that it is better to evaluate it
+    /// Whether the operand that `steps` start with is so short and harmless that it is better to evaluate it
     /// always than to branch around it.
-    fn can_speculate_after(&self, left: ExprId) -> bool {
+    fn can_speculate(&self, steps: &[Expr]) -> bool {
         let mut height = 0;
-        for step in self.ast.exprs_after(left).take(SPECULATED_STEPS) {
+        for step in steps.iter().take(SPECULATED_STEPS) {
             let (taken, is_harmless) = match step.kind {
                 ExprKind::Binary(_) if height == 1 => return true,
                 ExprKind::Binary(op) => (2, !matches!(op, BinaryOp::Divide | BinaryOp::Remainder)),
@@ -203,7 +203,7 @@ impl Resolver<'_> {
             }
             Meaning::Builtin(builtin, _) => builtin.is_const(),
             Meaning::Type | Meaning::Generator(_) | Meaning::Bitcast => {
-                !self.module.types.any(sinopia_ir_core::TypeFlags::SUBGROUP_MATRIX)
+                !self.module.types.any(TypeFlags::SUBGROUP_MATRIX)
             }
             _ => false,
         }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, Range};
 
-use la_arena::{Arena, Idx, RawIdx};
+use la_arena::{Arena, Idx, IdxRange, RawIdx};
 use sinopia_ir_core::{BinaryOp, UnaryOp};
 
 use super::symbols::Symbols;
@@ -49,12 +49,6 @@ impl<'a> Ast<'a> {
     /// The spelling of a word, for as long as the source lives.
     pub fn name(&self, symbol: Symbol) -> &'a str {
         self.symbols[symbol].text
-    }
-
-    /// The steps that are evaluated after `expr`, to the end of the module.
-    pub fn exprs_after(&self, expr: ExprId) -> impl Iterator<Item = &Expr> {
-        let after = expr.into_raw().into_u32() + 1..self.exprs.len() as u32;
-        after.map(|raw| &self.exprs[id(raw)])
     }
 
     /// The attribute called `name` in `attributes`, or the first if there are several.
@@ -335,8 +329,8 @@ impl FullExpr {
     }
 
     /// Every subexpression in evaluation order, ending with the root.
-    pub fn nodes(self) -> impl DoubleEndedIterator<Item = ExprId> {
-        (self.start..self.end.get()).map(id)
+    pub fn steps(self) -> IdxRange<Expr> {
+        IdxRange::new(id(self.start)..id(self.end.get()))
     }
 }
 
@@ -475,6 +469,14 @@ impl Index<ExprId> for Ast<'_> {
 
     fn index(&self, id: ExprId) -> &Expr {
         &self.exprs[id]
+    }
+}
+
+impl Index<IdxRange<Expr>> for Ast<'_> {
+    type Output = [Expr];
+
+    fn index(&self, steps: IdxRange<Expr>) -> &[Expr] {
+        &self.exprs[steps]
     }
 }
 

@@ -16,6 +16,8 @@ impl Chunk {
     /// The bytes from `at` on. Zeros stand for those past the end.
     #[inline(always)]
     pub fn at(bytes: &[u8], at: usize) -> Self {
+        // Offsets fit in 32 bits, and saying so spares a check for overflow.
+        let at = at as u32 as usize;
         match bytes.get(at..at + Self::LEN).and_then(<[u8]>::first_chunk) {
             Some(&chunk) => Self(u64::from_le_bytes(chunk)),
             None => Self::padded(bytes.get(at..).unwrap_or_default()),
@@ -23,6 +25,7 @@ impl Chunk {
     }
 
     #[cold]
+    #[inline(never)]
     fn padded(rest: &[u8]) -> Self {
         Self(rest.iter().rev().fold(0, |chunk, &byte| chunk << 8 | u64::from(byte)))
     }

@@ -50,14 +50,14 @@ impl<'a> Lexer<'a> {
                     symbol = symbols.intern(self.source, at..end, chunk);
                     (symbols[symbol].kind, end)
                 }
-                (Start::Digit, _) | (Start::Mark, [b'.', b'0'..=b'9', ..]) => {
+                (Start::Digit, _) | (Start::Dot, [_, b'0'..=b'9', ..]) => {
                     (T::Number, number_end(bytes, at))
                 }
-                (Start::Mark, [b'/', b'/', ..]) => {
-                    at = line_comment_end(bytes, at + 2);
+                (Start::Slash, [_, b'/', ..]) => {
+                    at = line_comments_end(bytes, at);
                     continue;
                 }
-                (Start::Mark, [b'/', b'*', ..]) | (Start::Other, _) => {
+                (Start::Slash, [_, b'*', ..]) | (Start::Other, _) => {
                     let (token, end) = self.rare_token(at, symbols);
                     tokens.extend(token);
                     at = end;
@@ -66,13 +66,14 @@ impl<'a> Lexer<'a> {
                         _ => continue,
                     }
                 }
-                (Start::Mark, text) => {
+                (Start::Dot, _) => (T::Dot, at + 1),
+                (Start::Slash | Start::Mark, text) => {
                     let (kind, len) = self.punctuation(text, tokens);
                     (kind, at + len)
                 }
             };
             tokens.push(Token { kind, span: span(at, end), symbol });
-            at = end + usize::from(bytes.get(end) == Some(&b' '));
+            at = end + usize::from(bytes.get(end).is_some_and(|&byte| byte == b' '));
             if tokens.len() >= BATCH && self.candidates.is_empty() && !precedes_template(kind) {
                 break;
             }
@@ -118,7 +119,6 @@ impl<'a> Lexer<'a> {
             [b';', ..] => self.end_expression(T::Semicolon, 1),
             [b':', ..] => self.end_expression(T::Colon, 1),
             [b',', ..] => (T::Comma, 1),
-            [b'.', ..] => (T::Dot, 1),
             [b'@', ..] => (T::At, 1),
             [b'~', ..] => (T::Tilde, 1),
             [b'=', b'=', ..] => (T::EqualEqual, 2),
@@ -231,6 +231,8 @@ enum Start {
     Blank,
     Word,
     Digit,
+    Dot,
+    Slash,
     Mark,
     Other,
 }
@@ -243,6 +245,8 @@ static STARTS: [Start; 256] = {
             b' ' | b'\t'..=b'\r' => Start::Blank,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => Start::Word,
             b'0'..=b'9' => Start::Digit,
+            b'.' => Start::Dot,
+            b'/' => Start::Slash,
             _ if byte.is_ascii_punctuation() => Start::Mark,
             _ => Start::Other,
         };
@@ -271,28 +275,44 @@ fn unicode_word_end(source: &str, from: usize) -> usize {
 /// The end of the number that starts at `start`. Letters that touch it count as part of it: no
 /// valid program has a word there, and `1.0lf` is best explained as one bad number.
 fn number_end(bytes: &[u8], start: usize) -> usize {
-    let is_hex = matches!(bytes[start..], [b'0', b'x' | b'X', ..]);
-    let exponent_mark = if is_hex { b'p' } else { b'e' };
-    let mut end = start;
-    loop {
-        end = Chunk::run_end(bytes, end + 1, Chunk::leading_word_bytes);
-        match bytes.get(end) {
-            Some(b'.') => {}
-            Some(b'+' | b'-') if bytes[end - 1].to_ascii_lowercase() == exponent_mark => {}
-            _ => return end,
+    let mut end = start + 1;
+    while let Some(&byte) = bytes.get(end) {
+        match STARTS[usize::from(byte)] {
+            Start::Digit | Start::Word | Start::Dot => {}
+            _ if matches!(byte, b'+' | b'-') && follows_exponent_mark(&bytes[start..end]) => {}
+            _ => break,
         }
+        end += 1;
+    }
+    end
+}
+
+fn follows_exponent_mark(number: &[u8]) -> bool {
+    match number {
+        [b'0', b'x' | b'X', .., last] => matches!(last, b'p' | b'P'),
+        _ => matches!(number.last(), Some(b'e' | b'E')),
     }
 }
 
-/// The offset of the line break that ends a comment, or of a null character, which is invalid even
-/// there.
-fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
+/// The offset of the line break that ends a run of line comments, or of a null character, which is
+/// invalid even there.
+#[inline(never)]
+fn line_comments_end(bytes: &[u8], start: usize) -> usize {
+    // As signed numbers, null and the first bytes of all line breaks are at most carriage return.
+    let is_plain = |byte: u8| byte.cast_signed() > b'\r'.cast_signed();
+    let mut rest = &bytes[start..];
     loop {
-        at = Chunk::run_end(bytes, at, Chunk::leading_plain_bytes);
-        if matches!(bytes.get(at), None | Some(0)) || line_break_len(&bytes[at..]).is_some() {
-            return at;
+        while let Some((run, after)) = rest.split_first_chunk::<16>()
+            && run.iter().fold(true, |all, &byte| all & is_plain(byte))
+        {
+            rest = after;
         }
-        at += 1;
+        rest = &rest[Chunk::run_end(rest, 0, Chunk::leading_plain_bytes)..];
+        rest = match rest {
+            [b'\n', b'/', b'/', after @ ..] => after,
+            [1..=u8::MAX, after @ ..] if line_break_len(rest).is_none() => after,
+            _ => return bytes.len() - rest.len(),
+        };
     }
 }
 

@@ -49,6 +49,7 @@ const F16: FloatFormat =
     FloatFormat { name: "`f16`", largest: 65504.0, significant_bits: 11, least_exponent: -24 };
 
 impl Number {
+    #[inline]
     pub fn parse(text: &str) -> Result<Self, NumberError> {
         match text.as_bytes() {
             &[digit @ b'0'..=b'9'] => Ok(Self::AbstractInt(i64::from(digit - b'0'))),

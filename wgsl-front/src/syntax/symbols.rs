@@ -82,13 +82,14 @@ impl<'a> Symbols<'a> {
 
 #[inline(always)]
 fn hash(text: &[u8], head: u64) -> u64 {
-    let mut hasher = FxHasher::default();
-    if text.len() <= Chunk::LEN {
-        hasher.write_u64(head)
-    } else {
-        hasher.write(text)
+    if text.len() > Chunk::LEN {
+        let mut hasher = FxHasher::default();
+        hasher.write(text);
+        return hasher.finish();
     }
-    hasher.finish()
+    // Names such as `x_101` differ only in high bits, which the product's upper half brings down.
+    let product = u128::from(head) * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
 }
 
 impl<'a> Index<Symbol> for Symbols<'a> {

@@ -52,6 +52,10 @@ impl AttributeName {
 impl Parser<'_, '_> {
     #[inline]
     pub(super) fn attributes(&mut self) -> Result<List<Attribute>> {
+        if self.at(T::At) { self.attribute_list() } else { Ok(List::EMPTY) }
+    }
+
+    fn attribute_list(&mut self) -> Result<List<Attribute>> {
         let start = self.ast.pools.attributes.len();
         while self.at(T::At) {
             let attribute = self.attribute()?;

@@ -130,13 +130,14 @@ impl Parser<'_, '_> {
         Ok(expr)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expression(&mut self) -> Result<ExprId> {
         let operand = self.unary()?;
         if Operator::of(self.token.kind).is_none() { Ok(operand) } else { self.binary(operand) }
     }
 
     /// Parses the operators that follow `operand`, with a stack in place of recursion.
+    #[inline(never)]
     fn binary(&mut self, mut operand: ExprId) -> Result<ExprId> {
         let mut pending = SmallVec::<[Pending; 4]>::new();
         while let Some(operator) = Operator::of(self.token.kind) {
@@ -193,6 +194,7 @@ impl Parser<'_, '_> {
         if is_prefix(self.token.kind) { self.prefixed() } else { self.postfixed() }
     }
 
+    #[inline(never)]
     fn prefixed(&mut self) -> Result<ExprId> {
         let mut prefixes = SmallVec::<[(TokenKind, u32); 2]>::new();
         while is_prefix(self.token.kind) {
@@ -272,19 +274,21 @@ impl Parser<'_, '_> {
     }
 
     /// Parses an identifier, which is the current token, and any template list.
-    #[inline]
+    #[inline(always)]
     fn templated_name(&mut self) -> Result<ExprId> {
         let Token { symbol, span, .. } = self.bump();
         let kind = self.bind(symbol);
         let name = self.node(kind, span.start);
-        if !self.at(T::TemplateStart) {
-            return Ok(name);
-        }
+        if self.at(T::TemplateStart) { self.template_list(span.start) } else { Ok(name) }
+    }
+
+    #[inline(never)]
+    fn template_list(&mut self, start: u32) -> Result<ExprId> {
         self.template_depth += 1;
         let arguments = self.arguments(T::TemplateEnd)?;
         self.template_depth -= 1;
         self.require_template_arguments(arguments as usize)?;
-        Ok(self.node(ExprKind::Template(arguments), span.start))
+        Ok(self.node(ExprKind::Template(arguments), start))
     }
 
     pub(super) fn require_template_arguments(&mut self, count: usize) -> Result {

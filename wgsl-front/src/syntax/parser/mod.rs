@@ -11,6 +11,7 @@ mod scope;
 mod statement;
 
 use la_arena::Arena;
+use smallvec::SmallVec;
 
 use super::ast::{Ast, Ident, LocalId, Pools, Stmt};
 use super::lexer::{BATCH, Lexer};
@@ -47,7 +48,7 @@ struct Parser<'a, 's> {
     /// The statements of the blocks that are open, outermost first.
     open_statements: Vec<Stmt>,
     /// The locals in scope, each with the local that it hides.
-    visible: Vec<(LocalId, Option<LocalId>)>,
+    visible: SmallVec<[(LocalId, Option<LocalId>); 16]>,
     /// Where in `visible` the innermost scope starts.
     scope_start: usize,
     expression_depth: u16,
@@ -71,9 +72,14 @@ impl<'a, 's> Parser<'a, 's> {
             statement_attributes: Vec::new(),
             decls: Arena::with_capacity(8),
             has_forward_uses: false,
-            locals: Arena::new(),
+            locals: Arena::with_capacity(one_per(160)),
             exprs: Arena::with_capacity(one_per(12)),
-            pools: Pools::default(),
+            pools: Pools {
+                statements: Vec::with_capacity(one_per(96)),
+                attributes: Vec::with_capacity(16),
+                full_exprs: Vec::with_capacity(16),
+                ..Pools::default()
+            },
         };
         Self {
             ast,
@@ -84,8 +90,8 @@ impl<'a, 's> Parser<'a, 's> {
             batch,
             next: 1,
             previous_end: 0,
-            open_statements: Vec::new(),
-            visible: Vec::new(),
+            open_statements: Vec::with_capacity(16),
+            visible: SmallVec::new(),
             scope_start: 0,
             expression_depth: 0,
             template_depth: 0,
