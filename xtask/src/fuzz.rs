@@ -56,7 +56,7 @@ pub fn run(Args { targets, seconds }: Args) -> Result<()> {
         let start = Instant::now();
         let outcome = cmd!(
             shell,
-            "cargo fuzz run {build...} {name} {inputs} -- -timeout=10 -rss_limit_mb=1024"
+            "cargo fuzz run {build...} {name} {inputs} -- -verbosity=0 -print_final_stats=1 -timeout=10 -rss_limit_mb=1024"
         )
         .arg(format!("-max_total_time={seconds}"))
         .arg(format!("-max_len={MAX_INPUT_BYTES}"))

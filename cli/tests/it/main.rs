@@ -1,7 +1,9 @@
 //! Tests that run the `sinopia` binary, one module for each verb or subject.
 
 mod compile;
+mod files;
 mod layout;
+mod manual;
 mod sandbox;
 mod spirv;
 

@@ -3,6 +3,7 @@
 //! This crate depends on no other in the workspace, so any of them can test with it.
 
 pub mod corpus;
+pub mod docs;
 pub mod growth;
 pub mod kernels;
 pub mod khronos;

@@ -3,6 +3,7 @@
 mod accepted_ir;
 mod layouts;
 mod limits;
+mod manual;
 mod pass_table;
 mod reflection;
 mod render;
