@@ -7,7 +7,7 @@ use sinopia::val::Environment;
 use sinopia_spirv_grammar::{AssembleOptions, assemble_with};
 
 use crate::report::{self, Report, Status};
-use crate::{input, output, val};
+use crate::{destination, input, output, val};
 
 /// Assemble SPIR-V text
 #[derive(clap::Args)]
@@ -34,11 +34,17 @@ pub fn run(args: Args) -> Status {
 }
 
 fn assemble(args: &Args) -> Result<(), Report> {
+    destination::check_one(&args.file, &args.output)?;
     let options = AssembleOptions {
         version: args.target_env.map(Environment::version),
         preserve_numeric_ids: args.preserve_numeric_ids,
     };
-    let words = assemble_with(&input::read_text(&args.file)?, options).map_err(|error| Report {
+    let input::Text { text, malformed_at } = input::read_text(&args.file)?;
+    if let Some(at) = malformed_at {
+        let line = sinopia::ir::SourceMap::new("", &text).locate(at).line;
+        return Err(Report::rejected(&args.file, format!("line {line}: {}", input::MALFORMED)));
+    }
+    let words = assemble_with(&text, options).map_err(|error| Report {
         status: Status::Rejected,
         diagnostics: Vec::new(),
         text: format!("error: {}:{error}", report::name(&args.file)),

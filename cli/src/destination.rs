@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::input::is_standard_stream;
+use crate::input::{self, is_standard_stream};
 use crate::report::{Format, Report};
 
 #[derive(Debug, clap::Args)]
@@ -47,7 +47,13 @@ impl Destination {
         if format == Format::Json && outputs.iter().any(|output| is_standard_stream(output)) {
             return Err(Report::failed("--format json needs standard output for itself"));
         }
-        check_distinct(files, &outputs)?;
+        // A SPIR-V input would be its own output. It is left to be rejected, with better advice.
+        let is_spirv = |file: &Path| {
+            file.extension().is_some_and(|it| it == "spv") && input::read_text(file).is_err()
+        };
+        if !matches!(files, [file] if is_spirv(file)) {
+            check_distinct(files, &outputs)?;
+        }
         if let Some(folder) = &self.out_dir {
             let failed =
                 |error| Report::failed(format!("cannot create {}: {error}", folder.display()));
@@ -62,8 +68,13 @@ fn output_name(file: &Path, extension: &str) -> PathBuf {
     Path::new(stem.unwrap_or("stdin".as_ref())).with_added_extension(extension)
 }
 
+/// Refuses an output that would replace its input.
+pub fn check_one(file: &Path, output: &Path) -> Result<(), Report> {
+    check_distinct(&[file.to_owned()], &[output.to_owned()])
+}
+
 /// Refuses outputs that would replace an input or one another.
-pub fn check_distinct(files: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Report> {
+fn check_distinct(files: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Report> {
     let mut writers = HashMap::new();
     for (file, output) in files.iter().zip(outputs).filter(|(_, it)| !is_standard_stream(it)) {
         if let Some(other) = writers.insert(identity(output), file) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sinopia_spirv_grammar::{DisassembleOptions, disassemble_with, words_from_bytes};
 
 use crate::report::{Report, Status};
-use crate::{input, output};
+use crate::{destination, input, output};
 
 /// Disassemble a SPIR-V binary
 #[derive(clap::Args)]
@@ -48,6 +48,7 @@ pub fn run(args: Args) -> Status {
 }
 
 fn disassemble(args: &Args) -> Result<(), Report> {
+    destination::check_one(&args.file, &args.output)?;
     let options = DisassembleOptions {
         header: !args.no_header,
         indent: !args.no_indent,

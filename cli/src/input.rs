@@ -13,6 +13,8 @@ const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 pub const ASSEMBLY_ADVICE: &str = "this is SPIR-V assembly text, which `sinopia as` takes";
 
+pub const MALFORMED: &str = "this is not valid UTF-8; save the file in that encoding";
+
 /// Whether this is `-`, which stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -40,16 +42,23 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Report> {
     }
 }
 
+pub struct Text {
+    pub text: String,
+    /// The offset of the first U+FFFD, if malformed bytes were replaced with that. WGSL can ignore
+    /// them as a browser does, since only a comment can hold one. In a string they would be lost.
+    pub malformed_at: Option<u32>,
+}
+
 /// Reads text in UTF-8, or in the encoding that its byte order mark names.
-///
-/// Malformed bytes become U+FFFD, as in a browser, and are harmless in a comment.
-pub fn read_text(path: &Path) -> Result<String, Report> {
+pub fn read_text(path: &Path) -> Result<Text, Report> {
     let bytes = read(path)?;
     if is_spirv(&bytes) {
         let advice = "this is a SPIR-V binary, which `sinopia val` and `sinopia dis` take";
         return Err(Report::rejected(path, advice));
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let malformed_at = is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+    Ok(Text { malformed_at: malformed_at.map(|at| at as u32), text: text.into_owned() })
 }
 
 /// Reads a SPIR-V binary or its hexadecimal dump. Other binary data is left for the decoder.

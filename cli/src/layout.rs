@@ -59,10 +59,7 @@ pub fn run(args: Args) -> Status {
 }
 
 fn describe(args: &Args) -> Result<Report, Report> {
-    crate::destination::check_distinct(
-        std::slice::from_ref(&args.file),
-        std::slice::from_ref(&args.output),
-    )?;
+    crate::destination::check_one(&args.file, &args.output)?;
     let source = args.source.read(&args.file)?;
     let (shader, warnings) = source.parse(false).map_err(|errors| source.report(&errors))?;
     let laid_out = reflect::layouts(shader.module(), args.rules);

@@ -40,13 +40,14 @@ enum Language {
 pub struct Source {
     name: String,
     text: String,
+    malformed_at: Option<u32>,
     language: Option<Language>,
     allowed: Features,
 }
 
 impl SourceFlags {
     pub fn read(&self, path: &Path) -> Result<Source, Report> {
-        let text = input::read_text(path)?;
+        let input::Text { text, malformed_at } = input::read_text(path)?;
         if input::is_spirv_assembly(&text) {
             return Err(Report::rejected(path, input::ASSEMBLY_ADVICE));
         }
@@ -56,6 +57,7 @@ impl SourceFlags {
         Ok(Source {
             name: report::name(path),
             text,
+            malformed_at,
             language: self.language.or_else(by_extension),
             allowed,
         })
@@ -86,6 +88,10 @@ impl Source {
     }
 
     fn parse_ir(&self, debug_info: bool) -> Parsed {
+        if let Some(at) = self.malformed_at {
+            let end = at + char::REPLACEMENT_CHARACTER.len_utf8() as u32;
+            return Err(vec![Diagnostic::error(Span::new(at, end), input::MALFORMED)]);
+        }
         let parsed = text::parse(&self.text);
         let mut module =
             parsed.map_err(|it| vec![Diagnostic::error(it.span, it.kind.to_string())])?;

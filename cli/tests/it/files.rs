@@ -49,6 +49,15 @@ fn a_comment_in_a_legacy_encoding_is_harmless() {
 }
 
 #[test]
+fn a_string_in_a_legacy_encoding_is_refused_and_not_changed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.spvasm", b"OpCapability Shader\n%1 = OpString \"caf\xE9\"");
+    assert!(sandbox.run(&["as", "a.spvasm"]).assert_status(1).stderr.contains("line 2: "));
+    sandbox.write("a.ir", b"\nfn \"caf\xE9\"() { return }");
+    assert!(sandbox.run(&["check", "a.ir"]).assert_status(1).stderr.contains("a.ir:2:8"));
+}
+
+#[test]
 fn every_saved_form_gives_the_same_place() {
     let sandbox = Sandbox::new();
     for (form, bytes) in saved_forms(BAD) {
@@ -100,6 +109,9 @@ fn an_input_is_never_replaced() {
         .write("x/a.wgsl", GOOD)
         .run(&["compile", "x/a.wgsl", "-o", "x/../x/a.wgsl"])
         .assert_status(2);
+    for verb in ["layout", "as", "dis"] {
+        sandbox.run(&[verb, "x/a.wgsl", "-o", "./x/a.wgsl"]).assert_status(2);
+    }
     assert_eq!(sandbox.read("x/a.wgsl"), GOOD.as_bytes());
 }
 
