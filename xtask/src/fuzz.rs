@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
-use sinopia_fuzz::TARGETS;
+use sinopia_fuzz::{Origin, TARGETS};
 use sinopia_harness::kernels;
 use xshell::cmd;
 
@@ -32,18 +32,14 @@ pub fn run(Args { targets, seconds }: Args) -> Result<()> {
     let version = cmd!(shell, "cargo fuzz --version").quiet().ignore_stderr().read();
     version.ok().context("this needs cargo-fuzz: cargo install --locked cargo-fuzz")?;
 
-    let mut shaders = kernels::all_sources();
-    // The outside data makes a better start, but is not needed.
-    let corpus = Corpus { sample: 20.try_into()?, ..Corpus::default() };
-    shaders.extend(corpus.wgsl_shaders().into_iter().flatten().map(|case| case.data.wgsl));
-
+    let origins = origins()?;
     let mut findings = Vec::new();
     for target in
         TARGETS.iter().filter(|it| targets.is_empty() || targets.iter().any(|name| name == it.name))
     {
         let (name, folder) = (target.name, repository_root().join("target/fuzz").join(target.name));
         let inputs = shell.create_dir(folder.join("inputs"))?;
-        let samples = shaders.iter().filter_map(|shader| (target.sample)(shader));
+        let samples = origins.iter().filter_map(target.sample);
         for (number, sample) in samples.filter(|it| it.len() <= MAX_INPUT_BYTES).enumerate() {
             shell.write_file(inputs.join(format!("sample-{number}")), sample)?;
         }
@@ -68,4 +64,13 @@ pub fn run(Args { targets, seconds }: Args) -> Result<()> {
     }
     ensure!(findings.is_empty(), "the inputs that break {findings:?} are under target/fuzz");
     Ok(())
+}
+
+/// The project's shaders, and a sample of the outside data where that is at hand.
+fn origins() -> Result<Vec<Origin>> {
+    let corpus = Corpus { sample: 7.try_into()?, ..Corpus::default() };
+    let outside = corpus.wgsl_shaders().into_iter().flatten().map(|case| case.data.wgsl);
+    let shaders = kernels::all_sources().into_iter().chain(outside).map(Origin::Wgsl);
+    let modules = corpus.spirv_validation().into_iter().flatten();
+    Ok(shaders.chain(modules.map(|case| Origin::Spirv(case.data.words()))).collect())
 }

@@ -13,8 +13,8 @@ pub struct Target {
     pub name: &'static str,
     /// Panics if the property does not hold.
     pub check: fn(&[u8]),
-    /// An input that gets far, made from a valid WGSL shader.
-    pub sample: fn(&str) -> Option<Vec<u8>>,
+    /// An input that gets far, if one can be made from this.
+    pub sample: fn(&Origin) -> Option<Vec<u8>>,
     /// Makes a small change that respects the input's structure.
     pub mutate: fn(&[u8], &mut fastrand::Rng) -> Vec<u8>,
 }
@@ -62,6 +62,7 @@ pub const TARGETS: [Target; 5] = [WGSL, IR_MODULE, IR_TEXT, SPIRV_ASSEMBLY, SPIR
 pub use fastrand::Rng;
 
 pub use self::options::validator_flags;
+pub use self::samples::Origin;
 
 /// Defines libFuzzer's entry points for a target. One change in four is libFuzzer's own.
 #[macro_export]
@@ -90,8 +91,8 @@ mod tests {
     use super::*;
 
     fn holds_on_changed_samples(target: &Target) {
-        let shaders = sinopia_harness::kernels::all_sources();
-        let samples: Vec<_> = shaders.iter().map(|wgsl| (target.sample)(wgsl).unwrap()).collect();
+        let shaders = sinopia_harness::kernels::all_sources().into_iter().map(Origin::Wgsl);
+        let samples: Vec<_> = shaders.map(|origin| (target.sample)(&origin).unwrap()).collect();
         let config =
             Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
         let inputs = (0..samples.len(), prop::collection::vec(any::<u64>(), 1..4));

@@ -1,30 +1,54 @@
-//! A valid input for each target, made by compiling a shader part of the way.
+//! Inputs that get far, made from a valid shader or from a SPIR-V module.
 
 use sinopia::Options;
+use sinopia_spirv_grammar::{DisassembleOptions, disassemble_with};
 
 use crate::properties::SEED_BYTES;
 
-pub fn wgsl(shader: &str) -> Option<Vec<u8>> {
-    Some(shader.into())
+/// What a sample is made from.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A valid shader.
+    Wgsl(String),
+    /// A module, valid or not.
+    Spirv(Vec<u32>),
 }
 
-pub fn ir_text(shader: &str) -> Option<Vec<u8>> {
-    Some(sinopia::wgsl::parse(shader, &Default::default()).ok()?.module.to_string().into())
+impl Origin {
+    fn wgsl(&self) -> Option<&str> {
+        match self {
+            Self::Wgsl(text) => Some(text),
+            Self::Spirv(_) => None,
+        }
+    }
+
+    fn words(&self) -> Option<Vec<u32>> {
+        let options =
+            Options { specialization_constants: true, validate: false, ..Options::default() };
+        match self {
+            Self::Wgsl(text) => Some(sinopia::compile_wgsl(text, &options).ok()?.words),
+            Self::Spirv(words) => Some(words.clone()),
+        }
+    }
 }
 
-pub fn ir_module(shader: &str) -> Option<Vec<u8>> {
-    Some([vec![0; SEED_BYTES], ir_text(shader)?].concat())
+pub fn wgsl(origin: &Origin) -> Option<Vec<u8>> {
+    Some(origin.wgsl()?.into())
 }
 
-pub fn spirv_assembly(shader: &str) -> Option<Vec<u8>> {
-    Some(sinopia_spirv_grammar::disassemble(&compile(shader)?).ok()?.into())
+pub fn ir_text(origin: &Origin) -> Option<Vec<u8>> {
+    Some(sinopia::wgsl::parse(origin.wgsl()?, &Default::default()).ok()?.module.to_string().into())
 }
 
-pub fn spirv_words(shader: &str) -> Option<Vec<u8>> {
-    Some(compile(shader)?.into_iter().flat_map(u32::to_le_bytes).collect())
+pub fn ir_module(origin: &Origin) -> Option<Vec<u8>> {
+    Some([vec![0; SEED_BYTES], ir_text(origin)?].concat())
 }
 
-fn compile(shader: &str) -> Option<Vec<u32>> {
-    let options = Options { specialization_constants: true, validate: false, ..Options::default() };
-    Some(sinopia::compile_wgsl(shader, &options).ok()?.words)
+pub fn spirv_assembly(origin: &Origin) -> Option<Vec<u8>> {
+    let options = DisassembleOptions { indent: false, ..Default::default() };
+    Some(disassemble_with(&origin.words()?, options).ok()?.into())
+}
+
+pub fn spirv_words(origin: &Origin) -> Option<Vec<u8>> {
+    Some(origin.words()?.into_iter().flat_map(u32::to_le_bytes).collect())
 }

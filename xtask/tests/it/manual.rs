@@ -15,14 +15,19 @@ fn every_task_that_is_shown_exists_with_its_flags() {
     // The benchmarks parse their own arguments, in a package that tests do not build.
     for task in tasks.into_iter().filter(|task| !task.starts_with("bench")) {
         let arguments = task.split_whitespace().take_while(|word| *word != "#");
-        let run = Command::new(env!("CARGO_BIN_EXE_xtask")).args(arguments).arg("--help").output().unwrap();
+        let run = Command::new(env!("CARGO_BIN_EXE_xtask"))
+            .args(arguments)
+            .arg("--help")
+            .output()
+            .unwrap();
         assert!(run.status.success(), "{task}: {}", String::from_utf8_lossy(&run.stderr));
     }
 }
 
 #[test]
 fn the_limits_have_the_values_that_are_listed() {
-    let page = fs::read_to_string(repository_root().join("docs/limits.md")).unwrap().replace(',', "");
+    let page =
+        fs::read_to_string(repository_root().join("docs/limits.md")).unwrap().replace(',', "");
     macro_rules! listed {
         ($($module:path: $($name:ident)*;)*) => {$({
             use $module as limits;
