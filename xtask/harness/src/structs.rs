@@ -28,6 +28,11 @@ pub fn random(seed: u64, count: usize, scalars: &[&'static str]) -> Vec<Vec<Shap
     (0..count).map(members).collect()
 }
 
+/// Whether no other struct holds the one at `index`.
+pub fn is_outermost(index: usize) -> bool {
+    index % FAMILY == FAMILY - 1
+}
+
 fn shape(rng: &mut fastrand::Rng, index: usize, scalars: &[&'static str]) -> Shape {
     let (scalar, earlier) = (scalars[rng.usize(..scalars.len())], index % FAMILY);
     match rng.u8(..10) {

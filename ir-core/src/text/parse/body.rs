@@ -47,18 +47,16 @@ impl<'a> Parser<'a> {
         let start = self.tokens.position;
         let (mut counts, mut open) = (Vec::<(usize, usize)>::new(), Vec::<usize>::new());
         while counts.is_empty() || !open.is_empty() {
-            let (position, token) = (self.tokens.position, self.tokens.advance());
-            match self.tokens.text(token) {
-                "{" => {
-                    if let Some(&outer) = open.last() {
-                        counts[outer].1 += 1;
-                    }
-                    open.push(counts.len());
-                    counts.push((position, 0));
+            if self.tokens.is_at("{") {
+                if let Some(&outer) = open.last() {
+                    counts[outer].1 += 1;
                 }
-                "}" => drop(open.pop()),
-                _ => {}
+                open.push(counts.len());
+                counts.push((self.tokens.position, 0));
+            } else if self.tokens.is_at("}") {
+                open.pop();
             }
+            self.tokens.advance();
         }
         self.tokens.position = start;
         counts
@@ -74,7 +72,7 @@ impl<'a> Parser<'a> {
     }
 
     fn at_line_end(&self) -> bool {
-        self.tokens.peek().starts_line || self.tokens.peek_text() == "}"
+        self.tokens.peek().starts_line || self.tokens.is_at("}")
     }
 }
 

@@ -33,11 +33,21 @@ pub(super) struct Tokens<'a> {
     pub(super) position: usize,
 }
 
+/// Where the run of a name's characters that starts at `from` ends.
+#[inline]
+fn run_end(text: &str, from: usize) -> usize {
+    let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    let end = from + text.as_bytes()[from..].iter().take_while(is_plain).count();
+    if text.as_bytes().get(end).is_none_or(u8::is_ascii) {
+        return end;
+    }
+    text[end..].find(|c| !is_name_char(c)).map_or(text.len(), |more| end + more)
+}
+
 /// The length of the name at the start of `text`, with its quotes and any `.suffix`.
+#[inline]
 fn name_length(text: &str) -> Option<usize> {
-    let run =
-        |from: usize| text[from..].find(|c| !is_name_char(c)).map_or(text.len(), |n| from + n);
-    let mut end = run(0);
+    let mut end = run_end(text, 0);
     if text.starts_with('"') {
         let mut escaped = false;
         end = 2 + text.bytes().skip(1).take_while(|&byte| byte != b'\n').position(|byte| {
@@ -46,7 +56,7 @@ fn name_length(text: &str) -> Option<usize> {
             closes
         })?;
     }
-    Some(if text[end..].starts_with('.') { run(end + 1) } else { end })
+    Some(if text.as_bytes().get(end) == Some(&b'.') { run_end(text, end + 1) } else { end })
 }
 
 fn number_length(text: &str) -> usize {
@@ -72,8 +82,10 @@ impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str) -> Parsed<Self> {
         let mut this = Self { text, tokens: Vec::with_capacity(text.len() / 4), position: 0 };
         let (mut at, mut starts_line) = (0, true);
-        while let Some(first) = text[at..].chars().next() {
+        loop {
+            at += text.as_bytes()[at..].iter().take_while(|&&byte| byte == b' ').count();
             let rest = &text[at..];
+            let Some(first) = rest.chars().next() else { break };
             let span = move |length: usize| Span::new(at as u32, (at + length) as u32);
             at += if first.is_whitespace() || first == ';' {
                 starts_line |= matches!(first, '\n' | '\r' | ';');
@@ -137,12 +149,21 @@ impl<'a> Tokens<'a> {
         first.span.to(self.tokens[self.position.saturating_sub(1)].span)
     }
 
+    #[inline(always)]
+    pub(super) fn is_at(&self, text: &str) -> bool {
+        let Span { start, end } = self.peek().span;
+        (end - start) as usize == text.len()
+            && self.text.as_bytes()[start as usize..].starts_with(text.as_bytes())
+    }
+
+    #[inline(always)]
     pub(super) fn eat(&mut self, text: &str) -> bool {
-        let matches = self.peek_text() == text;
+        let matches = self.is_at(text);
         self.position += usize::from(matches);
         matches
     }
 
+    #[inline(always)]
     pub(super) fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(format!("`{text}`"))) }
     }
@@ -172,8 +193,9 @@ impl<'a> Tokens<'a> {
     }
 
     /// Whether a list that ends in `close` has another item. Takes the comma or the `close`.
+    #[inline]
     pub(super) fn has_item(&mut self, close: &str, is_first: bool) -> Parsed<bool> {
-        if !is_first && !self.eat(",") && self.peek_text() != close {
+        if !is_first && !self.eat(",") && !self.is_at(close) {
             return Err(self.unexpected(format!("`,` or `{close}`")));
         }
         Ok(!self.eat(close))
@@ -181,11 +203,11 @@ impl<'a> Tokens<'a> {
 
     /// The name that a label stands for. A numbered label stands for the empty name.
     pub(super) fn name(&self, token: Token) -> Parsed<Name> {
-        let label = self.text(token).trim_start_matches(['%', '$']);
+        let label = &self.text(token)[usize::from(token.kind != TokenKind::Word)..];
         if let Some((quoted, _)) = label.strip_prefix('"').and_then(|rest| rest.rsplit_once('"')) {
             return unescape(quoted).ok_or_else(|| self.error(token.span, Kind::BadEscape));
         }
-        let name = label.split_once('.').map_or(label, |(name, _)| name);
+        let name = &label[..run_end(label, 0)];
         Ok(if name.bytes().all(|byte| byte.is_ascii_digit()) { "" } else { name }.into())
     }
 }

@@ -120,6 +120,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips from `open` past the `close` that matches it.
+    #[inline(always)]
     fn skip_bracketed(&mut self, open: &str, close: &str) -> Parsed<()> {
         self.tokens.expect(open)?;
         let mut depth = 1usize;
@@ -127,9 +128,9 @@ impl<'a> Parser<'a> {
             if self.tokens.peek().kind == TokenKind::End {
                 return self.tokens.expect(close);
             }
-            let token = self.tokens.advance();
-            let text = self.tokens.text(token);
-            depth = depth + usize::from(text == open) - usize::from(text == close);
+            depth = depth + usize::from(self.tokens.is_at(open))
+                - usize::from(self.tokens.is_at(close));
+            self.tokens.advance();
         }
         Ok(())
     }
