@@ -118,3 +118,18 @@ fn two_kernels_keep_their_own_sizes() {
     let error = sinopia::compile_wgsl(source, &options).unwrap_err();
     assert!(!error.is_internal(), "{error}");
 }
+
+#[test]
+fn sizes_that_are_known_are_checked_as_they_would_be_without_specialization() {
+    let wgsl = "override width = 1; override length = 1; var<workgroup> cells: array<u32, length>;
+        @compute @workgroup_size(width, 65536) fn main() { cells[0] = 1; }";
+    for (name, value) in [("width", 0.0), ("width", -1.0), ("width", 65536.0), ("length", 0.0)] {
+        let [substituted, specialized] = [false, true].map(|specialization_constants| {
+            let overrides = [(name.to_owned(), value)].into();
+            let options =
+                sinopia::Options { overrides, specialization_constants, ..Default::default() };
+            sinopia::compile_wgsl(wgsl, &options).unwrap_err().to_string()
+        });
+        assert_eq!(specialized, substituted);
+    }
+}

@@ -1,5 +1,6 @@
 //! Overrides get their values, or become specialization constants.
 
+mod extents;
 mod given;
 pub mod specialize;
 pub mod substitute;

@@ -7,11 +7,12 @@
 use rspirv::spirv;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinopia_ir_core::{
-    BinaryOp, Body, Builder, Builtin, Const, ConstKind, Constants, Inst, Length, Literal, Module,
-    Op, Operands, Override, OverrideId, Reach, Span, Type, UnaryOp, Value, eval,
+    BinaryOp, Body, Builder, Builtin, Const, ConstKind, Constants, EntryPoint, Inst, Length,
+    Literal, Module, Op, Operands, Override, OverrideId, Reach, Span, Type, UnaryOp, Value, eval,
 };
 use sinopia_ir_validate::Capabilities;
 
+use super::extents::{check_buffer_size, check_workgroup, positive};
 use super::{given, map_lengths};
 use crate::{Options, Pass, RaiseError};
 
@@ -37,9 +38,14 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         as_constant_operations(&mut module.constants, unsigned, &mut sizes)
     };
     map_lengths(module, |module, count, span| {
+        positive(module, meaning(count), "a length", span)?;
         let count = size(module, count, span)?;
         Ok(module.constants.as_index(count).map_or(Length::Deferred(count), Length::Fixed))
     })?;
+
+    for global in module.globals.values() {
+        check_buffer_size(module, module.pointer_of(global).pointee, global.span)?;
+    }
 
     let initializers: Vec<_> = module
         .globals
@@ -54,6 +60,13 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     for index in 0..module.functions.bound() {
         let Some(id) = module.functions.id_at(index) else { continue };
         if let Some(mut entry) = module.functions[id].entry_point {
+            let workgroup_size = entry.workgroup_size.map(|size| size.map(meaning));
+            let known = EntryPoint {
+                workgroup_size,
+                subgroup_size: entry.subgroup_size.map(meaning),
+                ..entry
+            };
+            check_workgroup(module, known, module.functions[id].span)?;
             for extent in entry.workgroup_size.iter_mut().flatten().chain(&mut entry.subgroup_size)
             {
                 *extent = size(module, *extent, module.functions[id].span)?;

@@ -1,12 +1,11 @@
 //! Gives every override its value.
 
 use sinopia_ir_core::eval::{self, Resolver};
-use sinopia_ir_core::{
-    Builder, Const, EntryPoint, Inst, Length, Module, Span, Type, TypeFlags, TypeKind, Value,
-};
+use sinopia_ir_core::{Builder, Const, Inst, Length, Module, Type, TypeFlags, Value};
 use sinopia_ir_validate::Capabilities;
 use smallvec::SmallVec;
 
+use super::extents::{check_buffer_size, check_workgroup, positive};
 use super::{given, map_lengths};
 use crate::{Options, Pass, RaiseError};
 
@@ -20,10 +19,14 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let mut resolver = Resolver::new(given::values(module, options)?);
     for index in 0..module.functions.bound() {
         if let Some(id) = module.functions.id_at(index)
-            && let Some(entry) = module.functions[id].entry_point
+            && let Some(mut entry) = module.functions[id].entry_point
         {
-            module.functions[id].entry_point =
-                Some(resolve_sizes(module, &mut resolver, entry, module.functions[id].span)?);
+            for extent in entry.workgroup_size.iter_mut().flatten().chain(&mut entry.subgroup_size)
+            {
+                *extent = resolver.resolve(module, *extent)?;
+            }
+            check_workgroup(module, entry, module.functions[id].span)?;
+            module.functions[id].entry_point = Some(entry);
         }
     }
     if module.overrides.is_empty() {
@@ -31,7 +34,9 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     }
     let had_deferred_sizes = module.types.any(TypeFlags::DEFERRED_SIZED);
     map_lengths(module, |module, count, span| {
-        Ok(Length::Fixed(positive(module, &mut resolver, count, "a length", span)?))
+        let count = resolver.resolve(module, count)?;
+        Ok(positive(module, count, "a length", span)?
+            .map_or(Length::Deferred(count), Length::Fixed))
     })?;
     for index in 0..module.globals.bound() {
         let Some(id) = module.globals.id_at(index) else { continue };
@@ -55,71 +60,6 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     }
     module.overrides.retain(|_, _| false);
     Ok(())
-}
-
-fn positive(
-    module: &mut Module,
-    resolver: &mut Resolver,
-    constant: Const,
-    what: &'static str,
-    span: Span,
-) -> Result<u32, RaiseError> {
-    let resolved = resolver.resolve(module, constant)?;
-    let value = module.constants.as_literal(resolved).map_or(0, |literal| literal.to_int());
-    u32::try_from(value).ok().filter(|&value| value > 0).ok_or(RaiseError::BadExtent {
-        what,
-        value,
-        expected: "greater than 0",
-        span,
-    })
-}
-
-fn resolve_sizes(
-    module: &mut Module,
-    resolver: &mut Resolver,
-    mut entry: EntryPoint,
-    span: Span,
-) -> Result<EntryPoint, RaiseError> {
-    let Some(extents) = &mut entry.workgroup_size else { return Ok(entry) };
-    let bad = |what, value, expected| Err(RaiseError::BadExtent { what, value, expected, span });
-    let mut size = [1; 3];
-    for (extent, value) in extents.iter_mut().zip(&mut size) {
-        *value = positive(module, resolver, *extent, "a workgroup size", span)?;
-        *extent = resolver.resolve(module, *extent)?;
-    }
-    let invocations: i128 = size.into_iter().map(i128::from).product();
-    if invocations > u32::MAX.into() {
-        return bad("the number of invocations in a workgroup", invocations, "less than 2^32");
-    }
-    if let Some(subgroup) = &mut entry.subgroup_size {
-        let lanes = positive(module, resolver, *subgroup, "the subgroup size", span)?;
-        *subgroup = resolver.resolve(module, *subgroup)?;
-        if !lanes.is_power_of_two() {
-            return bad("the subgroup size", lanes.into(), "a power of two");
-        }
-        if !size[0].is_multiple_of(lanes) {
-            return bad(
-                "the width of a workgroup",
-                size[0].into(),
-                "a multiple of the subgroup size",
-            );
-        }
-    }
-    Ok(entry)
-}
-
-fn check_buffer_size(module: &Module, ty: Type, span: Span) -> Result<(), RaiseError> {
-    match module.types.kind(ty) {
-        TypeKind::Buffer(Length::Fixed(bytes)) if !bytes.is_multiple_of(2) => {
-            Err(RaiseError::BadExtent {
-                what: "a buffer's size",
-                value: bytes.into(),
-                expected: "a multiple of 2",
-                span,
-            })
-        }
-        _ => Ok(()),
-    }
 }
 
 /// Evaluates an instruction's deferred operands, and applies the rules for constant operands. Those
