@@ -1,12 +1,11 @@
 //! Calls of built-in functions.
 
 use sinopia_ir_core::builtin::{self, Signature};
-use sinopia_ir_core::{Builtin, Op, Type, TypeFlags};
+use sinopia_ir_core::{Builtin, Op, Type};
 use smallvec::SmallVec;
 
 use super::Resolver;
 use super::expression::Arguments;
-use super::memory::StoreUse;
 use super::operand::{Meaning, Operand, Phase, Typed};
 use super::predeclared::Enumerant;
 use crate::Span;
@@ -149,6 +148,9 @@ impl Resolver<'_> {
             return self.apply(op, signature.result, arguments, span);
         }
         self.check_const_arguments(builtin, &signature, arguments)?;
+        if matches!(builtin, Builtin::BufferView | Builtin::BufferArrayView) {
+            self.note_view(callee.ty, arguments, span);
+        }
         self.apply_at_runtime(op, signature.result, arguments, span)
     }
 
@@ -166,24 +168,6 @@ impl Resolver<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Checks the type that `callee` views the buffer behind `pointer` as.
-    fn check_view(&mut self, builtin: Builtin, callee: Operand, pointer: Typed) -> Result {
-        let flags = self.module.types.flags(callee.ty);
-        let excluded =
-            TypeFlags::ATOMIC | TypeFlags::BUFFER | TypeFlags::DEFERRED_SIZED | TypeFlags::BITS_8;
-        let rule = if !flags.is_host_shareable() || flags.intersects(excluded) {
-            "a view's type must be host-shareable, with no atomic or buffer in it"
-        } else if builtin == Builtin::BufferArrayView && !flags.contains(TypeFlags::RUNTIME_SIZED) {
-            "its type must be, or end in, a runtime-sized array"
-        } else {
-            let Some(buffer) = self.module.types.as_pointer(pointer.ty) else { return Ok(()) };
-            let view = sinopia_ir_core::Pointer { pointee: callee.ty, ..buffer };
-            return self.check_store_type(view, StoreUse::Pointer, callee.span);
-        };
-        let message = format!("`{builtin}` cannot view a buffer as `{}`", self.show(callee.ty));
-        Err(self.sink.report(Diagnostic::error(callee.span, message).with_note(rule)))
     }
 
     #[cold]

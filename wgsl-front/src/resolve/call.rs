@@ -52,7 +52,10 @@ impl Resolver<'_> {
         for (index, &argument) in arguments.iter().enumerate() {
             let ty = self.module.functions[id].params[index].ty;
             let argument = match self.module.types.as_pointer(ty) {
-                Some(pointer) => self.pointer_argument(argument, pointer, ty)?,
+                Some(pointer) => {
+                    self.check_room(argument, id, index)?;
+                    self.pointer_argument(argument, pointer, ty)?
+                }
                 None => argument,
             };
             let explain = |error: Diagnostic| {

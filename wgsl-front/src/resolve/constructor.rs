@@ -188,14 +188,12 @@ impl Resolver<'_> {
     }
 
     fn check_value_size(&mut self, ty: Type, span: Span) -> Result {
-        match self.module.types.length(ty).and_then(Length::fixed) {
-            Some(count) if count > MAX_ARRAY_VALUE_ELEMENTS => {
-                let message =
-                    format!("an array value can have at most {MAX_ARRAY_VALUE_ELEMENTS} elements");
-                Err(self.sink.error(span, message))
-            }
-            _ => Ok(()),
+        if ty.is_numeric() || !self.holds_long_array(ty) {
+            return Ok(());
         }
+        let message =
+            format!("an array value can have at most {MAX_ARRAY_VALUE_ELEMENTS} elements");
+        Err(self.sink.error(span, message))
     }
 
     /// A subgroup makes such a value together, so even a zero is an instruction.

@@ -175,7 +175,7 @@ impl Resolver<'_> {
         None
     }
 
-    fn holds_long_array(&mut self, ty: Type) -> bool {
+    pub(super) fn holds_long_array(&mut self, ty: Type) -> bool {
         let is_long = |this: &Self, ty| {
             this.module
                 .types

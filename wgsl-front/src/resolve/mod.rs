@@ -6,6 +6,7 @@
 mod access;
 mod assignment;
 mod attributes;
+mod buffer_view;
 mod builtin_call;
 mod call;
 mod constructor;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinopia_ir_core::{Const, Module, SourceMap, Type};
 
+use self::buffer_view::Reach;
 use self::expression::Evaluation;
 use self::function::FunctionState;
 use self::memory::DeepRule;
@@ -85,6 +87,8 @@ struct Resolver<'a> {
     converted: FxHashMap<(Const, Type), Const>,
     /// The first few `u32` constants, which index most members and components.
     small_indices: [Option<Const>; 16],
+    /// How far into each buffer parameter views reach, by the positions of function and parameter.
+    reaches: FxHashMap<(usize, usize), Reach>,
     /// The features whose absence has been reported.
     missed_features: Features,
     evaluation: Evaluation,
@@ -106,6 +110,7 @@ impl<'a> Resolver<'a> {
             override_ids: FxHashMap::default(),
             converted: FxHashMap::default(),
             small_indices: [None; 16],
+            reaches: FxHashMap::default(),
             missed_features: Features::empty(),
             evaluation: Evaluation { stack: Vec::with_capacity(16), ..Evaluation::default() },
             function: FunctionState::default(),

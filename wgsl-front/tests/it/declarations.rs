@@ -108,6 +108,8 @@ fn functions() {
         %% abs(1); => must be used
         %% vec2f(); => must be used
         var<workgroup> b: buffer<16>; fn f(p: ptr<workgroup, buffer<8>>, q: ptr<workgroup, buffer>) {} %% f(&b, &b);
-        var<workgroup> b: buffer<16>; fn f(p: ptr<workgroup, buffer<32>>) {} %% f(&b); => expected `ptr",
+        var<workgroup> b: buffer<16>; fn f(p: ptr<workgroup, buffer<32>>) {} %% f(&b); => expected `ptr
+        var<workgroup> b: buffer<12>; fn f(p: ptr<workgroup, buffer>) { _ = bufferView<u32>(p, 8); } %% f(&b);
+        fn f(p: ptr<workgroup, buffer>) { _ = bufferView<u32>(p, 8); } fn g(p: ptr<workgroup, buffer>) { f(p); } fn h(p: ptr<workgroup, buffer<8>>) { g(p); } => too small for `g`",
     );
 }

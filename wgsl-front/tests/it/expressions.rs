@@ -31,6 +31,7 @@ fn constructors() {
         const a = mat2x2(); => needs the template list
         const a = array<i32, 2>(1); => needs 2 elements
         const a = array<i32>(); => cannot be made by a constructor
+        const a = array<array<i32, 70000>, 1>(); => at most 65535
         const a = i32(vec2(1)); => cannot convert
         const a = i32(1, 2); => needs 1 argument
         struct S { a: i32 } const a = S(1, 2); => needs 1 member",
