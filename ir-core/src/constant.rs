@@ -40,6 +40,8 @@ pub struct ConstData {
     ty: Type,
     stored: Stored,
     is_zero: bool,
+    /// What [`Constants::as_index`] gives, which passes ask all the time.
+    index: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +93,7 @@ impl Store {
         }
     }
 
+    #[inline(always)]
     fn add(&mut self, ty: Type, kind: ConstKind<'_>) -> Const {
         let (stored, is_zero) = match kind {
             ConstKind::Scalar(literal) => {
@@ -109,7 +112,13 @@ impl Store {
                 (Stored::Expr(self.exprs.len() as u32 - 1), false)
             }
         };
-        self.data.alloc(ConstData { ty, stored, is_zero })
+        let index = match kind {
+            ConstKind::Scalar(literal) if literal.scalar().is_integer() => {
+                literal.to_int().try_into().ok()
+            }
+            _ => None,
+        };
+        self.data.alloc(ConstData { ty, stored, is_zero, index })
     }
 }
 
@@ -129,7 +138,10 @@ impl Constants {
     }
 
     fn literal(&mut self, literal: Literal) -> Const {
-        self.intern(literal.scalar().ty(), ConstKind::Scalar(literal))
+        let ty = literal.scalar().ty();
+        self.find_scalar(literal).unwrap_or_else(|| {
+            self.insert(ty, ConstKind::Scalar(literal), hash(ty, ConstKind::Scalar(literal)))
+        })
     }
 
     /// A vector, matrix, array or subgroup matrix with `element` in every place. For a scalar type
@@ -190,13 +202,14 @@ impl Constants {
 
     #[inline]
     fn intern(&mut self, ty: Type, kind: ConstKind<'_>) -> Const {
-        let Self { store, interned, .. } = self;
         let key = hash(ty, kind);
-        if let Some(&found) =
-            interned.find(key, |&c| store.data[c].ty == ty && store.kind(c) == kind)
-        {
-            return found;
-        }
+        let found = self.interned.find(key, |&c| self.ty(c) == ty && self.kind(c) == kind).copied();
+        found.unwrap_or_else(|| self.insert(ty, kind, key))
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, ty: Type, kind: ConstKind<'_>, key: u64) -> Const {
+        let Self { store, interned, .. } = self;
         if store.data.len() == 0 {
             // Skips the first few rounds of growth, which small shaders would notice.
             store.data = Arena::with_capacity(28);
@@ -216,9 +229,10 @@ impl Constants {
     }
 
     /// The constant for a scalar, if the module has made it.
+    #[inline]
     pub fn find_scalar(&self, literal: Literal) -> Option<Const> {
-        let kind = ConstKind::Scalar(literal);
-        self.interned.find(hash(literal.scalar().ty(), kind), |&c| self.kind(c) == kind).copied()
+        let is_it = |&c: &Const| matches!(self.store.data[c].stored, Stored::Scalar(scalar, bits) if bits == literal.bits() && scalar == literal.scalar());
+        self.interned.find(hash(literal.scalar().ty(), ConstKind::Scalar(literal)), is_it).copied()
     }
 
     /// The type of a constant.
@@ -242,11 +256,11 @@ impl Constants {
     /// The value of an integer from 0 to `u32::MAX`.
     #[inline]
     pub fn as_index(&self, constant: Const) -> Option<u32> {
-        let literal = self.as_literal(constant).filter(|literal| literal.scalar().is_integer())?;
-        literal.to_int().try_into().ok()
+        self.store.data[constant].index
     }
 
     /// An element of a composite. A splat gives its element for any index, and a scalar itself.
+    #[inline]
     pub fn element(&self, constant: Const, index: u32) -> Option<Const> {
         match self.kind(constant) {
             ConstKind::Scalar(_) => Some(constant),
@@ -268,6 +282,7 @@ impl Constants {
     }
 
     /// Whether every bit of the constant is zero.
+    #[inline]
     pub fn is_zero(&self, constant: Const) -> bool {
         self.store.data[constant].is_zero
     }
@@ -284,6 +299,7 @@ impl Constants {
     }
 
     /// One more than the highest [`Id::index`]: the length for a side table.
+    #[inline]
     pub fn bound(&self) -> usize {
         self.store.data.len()
     }

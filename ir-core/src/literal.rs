@@ -14,6 +14,7 @@ pub struct Literal {
 impl Literal {
     /// The value with the given representation. Bits that the type has no room for are dropped, so
     /// integers wrap.
+    #[inline]
     pub const fn from_bits(scalar: Scalar, bits: u64) -> Self {
         let kept = if matches!(scalar, Scalar::Bool) { 1 } else { scalar.bits() };
         Self { scalar, bits: bits & (u64::MAX >> (64 - kept)) }
@@ -21,6 +22,7 @@ impl Literal {
 
     /// The value of type `scalar` for `value`: rounded if the type is a float, wrapped if it is an
     /// integer.
+    #[inline]
     pub fn from_int(scalar: Scalar, value: i64) -> Self {
         match scalar {
             Scalar::Bool => (value != 0).into(),
@@ -53,6 +55,7 @@ impl Literal {
     }
 
     /// The value of an integer, or 0 or 1 for a `bool`. A float is truncated.
+    #[inline]
     pub fn to_int(self) -> i128 {
         if self.scalar.is_signed() {
             let spare = 64 - self.scalar.bits();
@@ -75,6 +78,7 @@ impl Literal {
     }
 
     /// Whether the value is other than zero.
+    #[inline]
     pub fn to_bool(self) -> bool {
         if self.scalar.is_float() { self.to_float() != 0.0 } else { self.bits != 0 }
     }
@@ -93,6 +97,7 @@ fn round_to_odd(value: f64) -> f32 {
 macro_rules! literal_from {
     ($($ty:ty => $scalar:ident, $bits:expr;)*) => {$(
         impl From<$ty> for Literal {
+            #[inline]
             fn from(value: $ty) -> Self {
                 Self::from_bits(Scalar::$scalar, $bits(value) as u64)
             }

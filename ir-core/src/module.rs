@@ -43,7 +43,7 @@ impl Module {
     }
 
     /// The type of an operand in `body`.
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, body: &Body, value: Value) -> Type {
         match value.kind() {
             ValueKind::Inst(inst) => body.ty(inst),
@@ -191,6 +191,7 @@ impl Function {
     }
 
     /// The stage of an entry point.
+    #[inline]
     pub fn stage(&self) -> Option<Stage> {
         self.entry_point.as_ref().map(|entry| entry.stage)
     }

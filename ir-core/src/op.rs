@@ -101,6 +101,7 @@ pub enum Op {
 
 impl Op {
     /// Whether the operation ends a block.
+    #[inline]
     pub const fn is_terminator(self) -> bool {
         use Op::*;
         matches!(self, Exit(_) | Continue(_) | Repeat | BreakIf | Return | Terminate | Unreachable)

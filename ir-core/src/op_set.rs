@@ -51,7 +51,59 @@ const _: () = assert!(FIRST_BUILTIN as usize + Builtin::ALL.len() <= 256);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct OpBit(u8);
 
+/// How many classes a body's index divides the operations into.
+pub(crate) const CLASSES: usize = 16;
+
+/// Operations that passes look for together share a class. Class 0 holds all that is not listed.
+const CLASS_OF: [u8; 256] = {
+    use BinaryOp::*;
+    use OpKind::*;
+    let kinds: [&[OpKind]; 11] = [
+        &[Var],
+        &[Load],
+        &[Store],
+        &[Access],
+        &[Construct],
+        &[Convert],
+        &[Call],
+        &[If, Loop, Switch],
+        &[Exit, Continue],
+        &[Return, Terminate, Unreachable, Discard, Mention],
+        &[Unary],
+    ];
+    let (mut table, mut class) = ([0; 256], 0);
+    while class < kinds.len() {
+        let mut rest = kinds[class];
+        class += 1;
+        while let [kind, others @ ..] = rest {
+            table[*kind as usize] = class as u8;
+            rest = others;
+        }
+    }
+    let mut bit = FIRST_BINARY as usize;
+    while bit < FIRST_BUILTIN as usize + Builtin::ALL.len() {
+        let binary = bit - FIRST_BINARY as usize;
+        table[bit] = match bit.checked_sub(FIRST_BUILTIN as usize) {
+            Some(builtin) if Builtin::ALL[builtin].is_const() => 12,
+            Some(_) => 13,
+            None if binary >= BinaryOp::ALL.len() => 0,
+            None => match BinaryOp::ALL[binary] {
+                Add | Subtract | Multiply => 14,
+                Divide | Remainder | ShiftLeft | ShiftRight => 15,
+                _ => 0,
+            },
+        };
+        bit += 1;
+    }
+    table
+};
+
 impl OpBit {
+    #[inline]
+    pub(crate) const fn class(self) -> usize {
+        CLASS_OF[self.0 as usize] as usize
+    }
+
     #[inline]
     pub(crate) const fn of(op: Op) -> Self {
         Self(match op {
@@ -96,19 +148,24 @@ impl OpBit {
 
 /// A set of operations. It tells binary operators and builtins apart, and ignores other payloads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct OpSet([u64; 4]);
+pub struct OpSet {
+    bits: [u64; 4],
+    /// The classes that its operations are in.
+    classes: u16,
+}
 
 impl OpSet {
     /// No operation.
-    pub const EMPTY: Self = Self([0; 4]);
+    pub const EMPTY: Self = Self { bits: [0; 4], classes: 0 };
     /// Every operation.
-    pub const ALL: Self = Self([u64::MAX; 4]);
+    pub const ALL: Self = Self { bits: [u64::MAX; 4], classes: u16::MAX };
     /// Every binary operator.
     pub const ALL_BINARY: Self = Self::binary(BinaryOp::ALL);
     /// Every builtin.
     pub const ALL_BUILTINS: Self = Self::builtins(Builtin::ALL);
 
     /// The operations of the given kinds.
+    #[inline]
     pub const fn of(mut kinds: &[OpKind]) -> Self {
         let mut set = Self::EMPTY;
         while let [kind, rest @ ..] = kinds {
@@ -119,6 +176,7 @@ impl OpSet {
     }
 
     /// The given binary operators.
+    #[inline]
     pub const fn binary(mut ops: &[BinaryOp]) -> Self {
         let mut set = Self::EMPTY;
         while let [op, rest @ ..] = ops {
@@ -129,6 +187,7 @@ impl OpSet {
     }
 
     /// The given builtins.
+    #[inline]
     pub const fn builtins(mut builtins: &[Builtin]) -> Self {
         let mut set = Self::EMPTY;
         while let [builtin, rest @ ..] = builtins {
@@ -139,15 +198,19 @@ impl OpSet {
     }
 
     /// The operations of either set.
+    #[inline]
     pub const fn union(self, other: Self) -> Self {
-        let (a, b) = (self.0, other.0);
-        Self([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
+        let (a, b) = (self.bits, other.bits);
+        Self {
+            bits: [a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]],
+            classes: self.classes | other.classes,
+        }
     }
 
     /// Whether the sets share an operation.
     #[inline]
     pub const fn intersects(&self, other: Self) -> bool {
-        let (a, b) = (&self.0, other.0);
+        let (a, b) = (&self.bits, other.bits);
         (a[0] & b[0]) | (a[1] & b[1]) | (a[2] & b[2]) | (a[3] & b[3]) != 0
     }
 
@@ -165,11 +228,17 @@ impl OpSet {
 
     #[inline]
     pub(crate) const fn has(&self, OpBit(bit): OpBit) -> bool {
-        self.0[bit as usize / 64] >> (bit % 64) & 1 != 0
+        self.bits[bit as usize / 64] >> (bit % 64) & 1 != 0
     }
 
     #[inline]
     pub(crate) const fn insert(&mut self, OpBit(bit): OpBit) {
-        self.0[bit as usize / 64] |= 1 << (bit % 64);
+        self.bits[bit as usize / 64] |= 1 << (bit % 64);
+        self.classes |= 1 << OpBit(bit).class();
+    }
+
+    #[inline]
+    pub(crate) const fn classes(&self) -> u16 {
+        self.classes
     }
 }

@@ -54,11 +54,13 @@ impl Rules {
     }
 
     /// The layout of a scalar, or of an atomic, of `bytes` bytes.
+    #[inline]
     pub const fn scalar(self, bytes: u8) -> Layout {
         self.vector(bytes, 1)
     }
 
     /// The layout of a vector of `width` scalars of `bytes` bytes each.
+    #[inline]
     pub const fn vector(self, bytes: u8, width: u8) -> Layout {
         let size = bytes as u32 * width as u32;
         let aligned = if matches!(self, Self::Scalar) { bytes as u32 } else { size };
@@ -66,6 +68,7 @@ impl Rules {
     }
 
     /// The layout of a column-major matrix. For a row-major one, swap `columns` and `rows`.
+    #[inline]
     pub const fn matrix(self, bytes: u8, columns: u8, rows: u8) -> ArrayLayout {
         let column = self.vector(bytes, rows);
         let align = self.aggregate_align(column.align);
@@ -102,6 +105,7 @@ impl Rules {
     }
 
     /// The alignment of an array or a struct whose contents align to `align`.
+    #[inline]
     pub const fn aggregate_align(self, align: u32) -> u32 {
         if matches!(self, Self::Std140) && align < 16 { 16 } else { align }
     }

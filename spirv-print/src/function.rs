@@ -34,7 +34,7 @@ impl Printer<'_> {
         self.id_in(|printer| printer.ids.slot(Item::Function, function.index()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn inst_id(&mut self, inst: Inst) -> Word {
         self.id_in(|printer| &mut printer.function.ids[inst.index()])
     }
@@ -44,7 +44,7 @@ impl Printer<'_> {
         self.function.ids[inst.index()] = id;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value_id(&mut self, value: Value) -> Word {
         match value.kind() {
             ValueKind::Inst(inst) => self.inst_id(inst),

@@ -146,6 +146,28 @@ impl Printer<'_> {
         tail: &[u32],
     ) {
         let ty = body.ty(inst);
+        if let (&[left, right], [], [], false) = (operands, head, tail, ty == Type::VOID) {
+            let ids =
+                [self.type_id(ty), self.inst_id(inst), self.value_id(left), self.value_id(right)];
+            self.code.emit_raw(opcode, ids);
+        } else {
+            self.general_operation(body, inst, opcode, head, operands, tail);
+        }
+        if !self.function.non_uniform.is_empty() {
+            self.spread_non_uniform(body, inst);
+        }
+    }
+
+    fn general_operation(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        opcode: u16,
+        head: &[u32],
+        operands: &[Value],
+        tail: &[u32],
+    ) {
+        let ty = body.ty(inst);
         let open = if ty != Type::VOID
             || opcode == Op::FunctionCall as u16
             || opcode == Op::ExtInst as u16
@@ -162,9 +184,6 @@ impl Printer<'_> {
         }
         tail.iter().for_each(|&word| self.code.push(word));
         self.code.close(open);
-        if !self.function.non_uniform.is_empty() {
-            self.spread_non_uniform(body, inst);
-        }
     }
 
     /// The scalar of a scalar, a vector or a subgroup matrix: the types that one opcode serves.
@@ -232,6 +251,17 @@ impl Printer<'_> {
                 self.index_descriptors(pointer.space, element, indices[0]);
             }
             return self.operation(body, inst, Op::AccessChain as u16, &[], operands, &[]);
+        }
+        if let [index] = *indices
+            && let Some(index) = self.module.as_index(index)
+        {
+            let ids = [
+                self.type_id(body.ty(inst)),
+                self.inst_id(inst),
+                self.value_id(operands[0]),
+                index,
+            ];
+            return self.code.emit(Op::CompositeExtract, ids);
         }
         match indices.iter().map(|&index| self.module.as_index(index)).collect::<Option<Words>>() {
             Some(literals) => self.operation(

@@ -111,9 +111,9 @@ impl<'m> Printer<'m> {
             file: 0,
             strings: Section::default(),
             names: Section::default(),
-            decorations: Section::with_capacity(128),
-            declarations: Section::with_capacity(240),
-            code: Section::with_capacity(32 + insts * 4),
+            decorations: Section::with_capacity(250),
+            declarations: Section::with_capacity(250 + insts / 2),
+            code: Section::with_capacity(32 + insts * 3),
         }
     }
 
@@ -201,12 +201,15 @@ impl<'m> Printer<'m> {
     }
 
     /// The id in the field that `slot` picks, which gets a fresh one if it has none.
-    #[inline]
+    #[inline(always)]
     pub fn id_in(&mut self, slot: impl Fn(&mut Self) -> &mut Word) -> Word {
-        if *slot(self) == 0 {
-            *slot(self) = self.fresh_id();
+        let fresh = self.next_id;
+        let slot = slot(self);
+        if *slot != 0 {
+            return *slot;
         }
-        *slot(self)
+        *slot = fresh;
+        self.fresh_id()
     }
 
     pub fn require(&mut self, capability: Capability) {

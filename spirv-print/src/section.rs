@@ -22,15 +22,21 @@ impl Section {
     /// Writes an instruction of a fixed length.
     #[inline]
     pub fn emit<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
-        self.words.push((N as u32 + 1) << 16 | op as u32);
-        self.words.extend_from_slice(&operands);
+        self.emit_raw(op as u16, operands);
+    }
+
+    #[inline(always)]
+    pub fn emit_raw<const N: usize>(&mut self, opcode: u16, operands: [u32; N]) {
+        self.words
+            .extend(std::iter::once((N as u32 + 1) << 16 | u32::from(opcode)).chain(operands));
     }
 
     /// Writes an instruction whose operands are `head` and then `tail`.
     #[inline]
     pub fn emit_list<const N: usize>(&mut self, op: Op, head: [u32; N], tail: &[u32]) {
         let open = self.open(op as u16, head);
-        self.words.extend_from_slice(tail);
+        // Most tails are too short to be worth a call to `memcpy`.
+        tail.iter().for_each(|&word| self.push(word));
         self.close(open);
     }
 
@@ -45,8 +51,7 @@ impl Section {
     #[inline]
     pub fn open<const N: usize>(&mut self, opcode: u16, head: [u32; N]) -> Open {
         let start = self.words.len();
-        self.words.push(opcode.into());
-        self.words.extend_from_slice(&head);
+        self.words.extend(std::iter::once(opcode.into()).chain(head));
         Open(start)
     }
 

@@ -226,6 +226,10 @@ impl Printer<'_> {
         let types =
             std::iter::once(function.result).chain(function.params.iter().map(|param| param.ty));
         let signature: Words = types.map(|ty| self.type_id(ty)).collect();
+        // A lone function needs no map.
+        if self.module.functions.bound() == 1 {
+            return self.declare_type(Op::TypeFunction, &signature);
+        }
         if let Some(&id) = self.function_types.get(&signature) {
             return id;
         }

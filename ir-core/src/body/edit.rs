@@ -1,5 +1,7 @@
 //! Changing a body. Nothing here checks types; [`Builder`](crate::Builder) does.
 
+use std::ops::Range;
+
 use super::{
     Block, BlockData, Body, Case, Control, ControlData, Inst, InstData, Link, List, LocalIndex,
     Position, id_at,
@@ -84,6 +86,7 @@ impl Body {
     fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Inst {
         let (operands, bit) = (self.pooled(operands), OpBit::of(op));
         self.ops.insert(bit);
+        self.index.insert(id_at(self.insts.len()), bit);
         self.links.push(Link::default());
         self.spans.push(span);
         self.insts.alloc(InstData { op, ty, operands, bit })
@@ -130,6 +133,7 @@ impl Body {
         let data = &mut self.insts[inst];
         (data.op, data.bit) = (op, OpBit::of(op));
         self.ops.insert(data.bit);
+        self.index.insert(inst, data.bit);
     }
 
     /// Changes the type of an instruction's result.
@@ -141,7 +145,16 @@ impl Body {
     /// Changes all of an instruction's operands.
     #[inline]
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
-        self.insts[inst].operands = self.pooled(operands);
+        let list = &mut self.insts[inst].operands;
+        if operands.len() <= list.len as usize {
+            list.len = operands.len() as u32;
+            self.pool[list.range()]
+                .iter_mut()
+                .zip(operands)
+                .for_each(|(slot, &operand)| *slot = operand);
+        } else {
+            self.insts[inst].operands = self.pooled(operands);
+        }
     }
 
     /// Adds operands after those that an instruction has.
@@ -176,6 +189,7 @@ impl Body {
     }
 
     /// Passes the type of every instruction through `map`.
+    #[inline]
     pub fn map_types(&mut self, mut map: impl FnMut(Type) -> Type) {
         for data in self.insts.values_mut() {
             data.ty = map(data.ty);
@@ -233,17 +247,18 @@ impl Body {
         let value = self.resolve(value);
         if value != inst.into() {
             self.retire(inst);
-            self.set_operands(inst, &[value]);
-            self.has_aliases = true;
+            // At the end of the pool, which is what keeps the sweep linear.
+            self.insts[inst].operands = self.pooled(&[value]);
+            let Range { start, end } = self.aliased;
+            let start = if start < end { start.min(inst.index()) } else { inst.index() };
+            self.aliased = start..end.max(inst.index() + 1);
         }
     }
 
     /// What has replaced `value`, or `value` itself.
     #[inline]
     pub fn resolve(&self, mut value: Value) -> Value {
-        while self.has_aliases
-            && let Some(target) = self.alias_slot(value)
-        {
+        while let Some(target) = self.alias_slot(value) {
             value = self.pool[target];
         }
         value
@@ -252,7 +267,7 @@ impl Body {
     /// Updates the uses of replaced instructions among the operands of `inst`.
     #[inline]
     pub fn resolve_operands(&mut self, inst: Inst) {
-        if self.has_aliases {
+        if !self.aliased.is_empty() {
             for index in self.insts[inst].operands.range() {
                 self.pool[index] = self.resolve(self.pool[index]);
             }
@@ -262,22 +277,35 @@ impl Body {
     /// Where the pool holds the replacement for `value`.
     #[inline]
     fn alias_slot(&self, value: Value) -> Option<usize> {
-        let data = &self.insts[value.as_inst()?];
+        let data =
+            &self.insts[value.as_inst().filter(|inst| self.aliased.contains(&inst.index()))?];
         (matches!(data.op, Op::Removed) && data.operands.len == 1)
             .then_some(data.operands.start as usize)
     }
 
+    /// Spares [`Self::resolve_aliases`] its sweep. It is for a walk in program order that has called
+    /// [`Self::resolve_operands`] on every instruction, and has replaced only what it had reached.
+    pub fn mark_resolved(&mut self) {
+        self.aliased = 0..0;
+    }
+
     /// Updates every use of a replaced instruction.
     /// [`Module::edit`](crate::Module::edit) ends with this.
+    #[inline]
     pub fn resolve_aliases(&mut self) {
-        if !self.has_aliases {
-            return;
+        if !self.aliased.is_empty() {
+            self.sweep_aliases();
         }
+    }
+
+    fn sweep_aliases(&mut self) {
         // An alias is recorded before any alias of its target, so going backwards each chain has
         // already been cut to one step.
         for index in (0..self.pool.len()).rev() {
-            self.pool[index] = self.resolve(self.pool[index]);
+            if let Some(target) = self.alias_slot(self.pool[index]) {
+                self.pool[index] = self.resolve(self.pool[target]);
+            }
         }
-        self.has_aliases = false;
+        self.aliased = 0..0;
     }
 }

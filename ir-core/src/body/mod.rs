@@ -5,6 +5,7 @@
 //! also scan the arena without following it.
 
 mod edit;
+mod index;
 mod order;
 mod walk;
 
@@ -13,6 +14,8 @@ use std::ops::Range;
 use la_arena::{Arena, Idx, IdxRange};
 use rustc_hash::FxHashMap;
 
+use self::index::ClassIndex;
+pub use self::index::Scan;
 pub use self::order::Position;
 use self::order::{Link, Slot};
 pub use self::walk::{Step, Walk};
@@ -103,7 +106,9 @@ pub struct Body {
     controls: Arena<ControlData>,
     names: FxHashMap<Inst, Name>,
     ops: OpSet,
-    has_aliases: bool,
+    index: ClassIndex,
+    /// The indices between which the replaced instructions lie that may still have uses.
+    aliased: Range<usize>,
 }
 
 impl Body {
@@ -124,6 +129,7 @@ impl Body {
             links: Vec::with_capacity(insts),
             spans: Vec::with_capacity(insts),
             pool: Vec::with_capacity(insts * 2),
+            index: ClassIndex::with_capacity(insts),
             blocks,
             ..Self::default()
         }
@@ -155,9 +161,11 @@ impl Body {
     }
 
     /// The instruction that yields `value`, if it does `op`.
-    #[inline]
+    #[inline(always)]
     pub fn defined_by(&self, value: Value, op: Op) -> Option<Inst> {
-        self.resolve(value).as_inst().filter(|&inst| self.op(inst) == op)
+        self.resolve(value)
+            .as_inst()
+            .filter(|&inst| self.insts[inst].bit == OpBit::of(op) && self.op(inst) == op)
     }
 
     /// The instruction that yields `value`, if the body has one with that id.
@@ -173,6 +181,7 @@ impl Body {
     }
 
     /// The name that the source gave to an instruction's result.
+    #[inline]
     pub fn name(&self, inst: Inst) -> Option<&Name> {
         self.names.get(&inst)
     }
@@ -190,6 +199,7 @@ impl Body {
     }
 
     /// When a block of a `switch` runs.
+    #[inline]
     pub fn case(&self, block: Block) -> Case<'_> {
         let data = &self.blocks[block];
         Case { selectors: &self.pool[data.selectors.range()], is_default: data.is_default }
@@ -228,26 +238,9 @@ impl Body {
 
     /// Every instruction and parameter that has not been removed, in the order of their creation.
     /// This is quicker than [`Self::walk`].
-    pub fn unordered(&self) -> impl DoubleEndedIterator<Item = Inst> {
-        self.insts.iter().filter(|(_, data)| data.op != Op::Removed).map(|(inst, _)| inst)
-    }
-
-    /// The first instruction with an index in `indices` that does one of `ops`.
     #[inline]
-    pub fn find(&self, ops: &OpSet, indices: Range<usize>) -> Option<Inst> {
-        if indices.is_empty() {
-            return None;
-        }
-        let run = &self.insts[IdxRange::new(id_at(indices.start)..id_at(indices.end))];
-        run.iter().position(|data| ops.has(data.bit)).map(|found| id_at(indices.start + found))
-    }
-
-    /// Every instruction that does one of `ops`, in the order of their creation.
-    pub fn matching(&self, ops: OpSet) -> impl Iterator<Item = Inst> {
-        let end = if self.ops.intersects(ops) { self.inst_bound() } else { 0 };
-        std::iter::successors(self.find(&ops, 0..end), move |inst| {
-            self.find(&ops, inst.index() + 1..end)
-        })
+    pub fn unordered(&self) -> impl DoubleEndedIterator<Item = Inst> {
+        self.insts.iter().filter(|(_, data)| !matches!(data.op, Op::Removed)).map(|(inst, _)| inst)
     }
 
     /// One more than the highest index of an instruction: the length for a side table.
@@ -257,11 +250,13 @@ impl Body {
     }
 
     /// One more than the highest index of a block.
+    #[inline]
     pub fn block_bound(&self) -> usize {
         self.blocks.len()
     }
 
     /// One more than the highest index of a control instruction.
+    #[inline]
     pub fn control_bound(&self) -> usize {
         self.controls.len()
     }

@@ -62,6 +62,7 @@ pub enum Position {
 
 impl Body {
     /// The instructions of a block, without those of the blocks inside it.
+    #[inline]
     pub fn insts(&self, block: Block) -> impl Iterator<Item = Inst> {
         successors(self.first(block), |&inst| self.next(inst))
     }
@@ -79,6 +80,7 @@ impl Body {
     }
 
     /// Whether a block ends in a terminator.
+    #[inline]
     pub fn is_terminated(&self, block: Block) -> bool {
         self.last(block).is_some_and(|last| self.op(last).is_terminator())
     }
@@ -102,6 +104,7 @@ impl Body {
     }
 
     /// The position before everything that a block now holds.
+    #[inline]
     pub fn start_of(&self, block: Block) -> Position {
         self.first(block).map_or(Position::End(block), Position::Before)
     }
@@ -140,29 +143,35 @@ impl Body {
             Position::End(_) => (self.last(block), None),
             Position::Before(next) => (self.previous(next), Some(next)),
         };
-        self.links[inst.index()].block = Some(block).into();
-        self.join(block, previous, Some(inst));
-        self.join(block, Some(inst), next);
+        self.links[inst.index()] =
+            Link { previous: previous.into(), next: next.into(), block: Some(block).into() };
+        self.set_next(block, previous, Some(inst));
+        self.set_previous(block, next, Some(inst));
     }
 
     #[inline]
     pub(super) fn unlink(&mut self, inst: Inst) {
         let link = std::mem::take(&mut self.links[inst.index()]);
         if let Some(block) = link.block.get() {
-            self.join(block, link.previous.get(), link.next.get());
+            self.set_next(block, link.previous.get(), link.next.get());
+            self.set_previous(block, link.next.get(), link.previous.get());
         }
     }
 
-    /// Makes `right` follow `left`, where `None` is the edge of the block.
+    /// Here and below, `None` is the edge of the block.
     #[inline]
-    fn join(&mut self, block: Block, left: Option<Inst>, right: Option<Inst>) {
-        match left {
-            Some(left) => self.links[left.index()].next = right.into(),
-            None => self.blocks[block].first = right.into(),
+    fn set_next(&mut self, block: Block, of: Option<Inst>, next: Option<Inst>) {
+        match of {
+            Some(inst) => self.links[inst.index()].next = next.into(),
+            None => self.blocks[block].first = next.into(),
         }
-        match right {
-            Some(right) => self.links[right.index()].previous = left.into(),
-            None => self.blocks[block].last = left.into(),
+    }
+
+    #[inline]
+    fn set_previous(&mut self, block: Block, of: Option<Inst>, previous: Option<Inst>) {
+        match of {
+            Some(inst) => self.links[inst.index()].previous = previous.into(),
+            None => self.blocks[block].last = previous.into(),
         }
     }
 }

@@ -28,12 +28,13 @@ pub struct Walk {
 
 impl Walk {
     /// A walk over a block and all that is inside it.
+    #[inline]
     pub fn new(root: Block) -> Self {
         Self { upcoming: Some(Step::Enter(root)), root }
     }
 
     /// The next step.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, body: &Body) -> Option<Step> {
         let step = self.upcoming?;
         self.upcoming = match step {
@@ -87,17 +88,19 @@ impl Body {
     }
 
     /// Every step through the body, in program order.
+    #[inline]
     pub fn walk(&self) -> impl Iterator<Item = Step> {
         self.walk_block(Self::ENTRY)
     }
 
     /// Every step through one block and all that is inside it.
+    #[inline]
     pub fn walk_block(&self, block: Block) -> impl Iterator<Item = Step> {
         let mut walk = Walk::new(block);
         std::iter::from_fn(move || walk.next(self))
     }
 
-    #[inline]
+    #[inline(always)]
     fn step_after(&self, inst: Inst) -> Option<Step> {
         self.next(inst).map(Step::Inst).or_else(|| self.block_of(inst).map(Step::Leave))
     }

@@ -7,8 +7,8 @@ mod ops;
 
 pub use self::expr::{Argument, Arguments, Expr, Expression};
 use crate::{
-    Body, Const, FunctionId, GlobalId, Inst, Literal, LocalIndex, Module, Name, Op, OpSet,
-    Position, Scalar, Span, Type, Value, typing,
+    Body, Const, FunctionId, GlobalId, Inst, Literal, Module, Name, Op, OpSet, Position, Scalar,
+    Scan, Span, Type, Value, typing,
 };
 
 /// Adds instructions to one function. [`Module::function`] and its kin make one for a new function,
@@ -42,11 +42,16 @@ impl Module {
         let mut builder = Builder { module: self, body, function, position, span: Span::NONE };
         let result = change(&mut builder);
         builder.body.resolve_aliases();
-        builder.module.functions[function].body = builder.body;
+        // What stood in for the body owns nothing, and looking into that would cost small shaders.
+        std::mem::forget(std::mem::replace(
+            &mut builder.module.functions[function].body,
+            builder.body,
+        ));
         result
     }
 
     /// Changes each function that may hold one of `ops`, but not those added on the way.
+    #[inline]
     pub fn edit_each(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>)) {
         for index in 0..self.functions.bound() {
             if let Some(id) = self.functions.id_at(index)
@@ -58,8 +63,40 @@ impl Module {
     }
 
     /// Runs [`Builder::rewrite`] on each function.
-    pub fn rewrite(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>, Inst)) {
-        self.edit_each(ops, |builder| builder.rewrite(ops, &mut change));
+    #[inline]
+    pub fn rewrite(&mut self, ops: OpSet, change: impl FnMut(&mut Builder<'_>, Inst)) {
+        self.rewrite_if(ops, |_, _, _| true, change);
+    }
+
+    /// Like [`Self::rewrite`], for only the instructions that `is_wanted` picks. It is quicker where
+    /// those are few.
+    #[inline]
+    pub fn rewrite_if(
+        &mut self,
+        ops: OpSet,
+        is_wanted: impl Fn(&Self, &Body, Inst) -> bool,
+        mut change: impl FnMut(&mut Builder<'_>, Inst),
+    ) {
+        let next_wanted = |scan: &mut Scan, module: &Self, body: &Body| loop {
+            let inst = scan.next(body)?;
+            if is_wanted(module, body, inst) {
+                return Some(inst);
+            }
+        };
+        for index in 0..self.functions.bound() {
+            let Some(id) = self.functions.id_at(index) else { continue };
+            let body = &self.functions[id].body;
+            let mut scan = Scan::new(body, ops);
+            let mut next = next_wanted(&mut scan, self, body);
+            if next.is_some() {
+                self.edit(id, |b| {
+                    while let Some(inst) = next {
+                        change(b.before(inst), inst);
+                        next = next_wanted(&mut scan, b.module, &b.body);
+                    }
+                });
+            }
+        }
     }
 }
 
@@ -83,6 +120,7 @@ macro_rules! operands {
             }
         })*
         $(impl Operand for $number {
+            #[inline]
             fn into_value(self, builder: &mut Builder<'_>) -> Value {
                 builder.module.constants.scalar(self).into()
             }
@@ -109,9 +147,8 @@ impl Builder<'_> {
     /// before it. They come in the order of their creation, without those added on the way.
     #[inline]
     pub fn rewrite(&mut self, ops: OpSet, mut change: impl FnMut(&mut Self, Inst)) {
-        let mut remaining = 0..self.body.inst_bound();
-        while let Some(inst) = self.body.find(&ops, remaining.clone()) {
-            remaining.start = inst.index() + 1;
+        let mut scan = Scan::new(&self.body, ops);
+        while let Some(inst) = scan.next(&self.body) {
             self.before(inst);
             change(self, inst);
         }
@@ -146,7 +183,9 @@ impl Builder<'_> {
 
     /// All operands of an instruction, with aliases resolved.
     pub fn operands(&self, inst: Inst) -> Operands {
-        self.body.operands(inst).iter().map(|&value| self.body.resolve(value)).collect()
+        let mut operands = Operands::from_slice(self.body.operands(inst));
+        operands.iter_mut().for_each(|value| *value = self.body.resolve(*value));
+        operands
     }
 
     /// Removes `inst`, and gives its uses `value`.

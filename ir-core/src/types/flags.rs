@@ -1,6 +1,6 @@
 //! Facts about a type that are computed once, when it is made.
 
-use super::{Length, Scalar, Type};
+use super::{FIXED, Length, Scalar, Type};
 
 bitflags::bitflags! {
     /// What a type is, or holds at any depth. A pointer holds nothing.
@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const EXPLICIT_LAYOUT = 1 << 17;
         /// `void`.
         const VOID = 1 << 18;
+        /// An offset or a stride that is less aligned than WGSL's rules would make it.
+        const TIGHT_LAYOUT = 1 << 19;
     }
 }
 
@@ -67,7 +69,20 @@ impl TypeFlags {
         if condition { self } else { Self::empty() }
     }
 
-    pub(super) const fn of_fixed(ty: Type) -> Self {
+    #[inline]
+    pub(super) fn of_fixed(ty: Type) -> Self {
+        static FLAGS: [TypeFlags; FIXED] = {
+            let (mut table, mut index) = ([TypeFlags::empty(); FIXED], 0);
+            while index < FIXED {
+                table[index] = TypeFlags::work_out(Type(index as u32));
+                index += 1;
+            }
+            table
+        };
+        FLAGS[ty.0 as usize]
+    }
+
+    const fn work_out(ty: Type) -> Self {
         let Some(scalar) = ty.scalar() else { return Self::VOID };
         let of_scalar = Self::of_scalar(scalar);
         match (ty.is_matrix(), ty.width()) {

@@ -32,14 +32,17 @@ pub struct Type(u32);
 
 impl Type {
     /// A number below [`Types::bound`], for side tables.
+    #[inline]
     pub const fn index(self) -> usize {
         self.id().index()
     }
 
+    #[inline]
     const fn id(self) -> Id<TypeData> {
         Id::from_bits(self.0)
     }
 
+    #[inline]
     const fn is_fixed(self) -> bool {
         (self.0 as usize) < FIXED
     }
@@ -127,11 +130,13 @@ impl Types {
     }
 
     /// A pointer.
+    #[inline]
     pub fn pointer(&mut self, space: AddressSpace, pointee: Type, access: Access) -> Type {
         self.intern(TypeKind::Pointer(Pointer { space, pointee, access }))
     }
 
     /// A pointer like `pointer`, to another type.
+    #[inline]
     pub fn repoint(&mut self, pointer: Pointer, pointee: Type) -> Type {
         self.intern(TypeKind::Pointer(Pointer { pointee, ..pointer }))
     }
@@ -255,6 +260,10 @@ impl Types {
                 let mut flags = self.flags(array.element) | F::ARRAY | F::of_length(array.length);
                 flags |= F::PADDING.when(self.size(array.element) != array.stride);
                 flags |= F::EXPLICIT_LAYOUT.when(array.explicit_layout);
+                flags |= F::TIGHT_LAYOUT.when(
+                    self.layout(array.element)
+                        .is_ok_and(|element| array.stride & (element.align - 1) != 0),
+                );
                 // A stride from other rules can be too small for WGSL's idea of the element.
                 let layout = self
                     .array_layout(Rules::Wgsl, array)
@@ -262,11 +271,17 @@ impl Types {
                 (flags, layout.ok(), around(array.element))
             }
             TypeKind::Struct(id) => {
-                let Struct { members, layout, explicit_layout, .. } = &self.structs[id];
-                let (mut flags, mut filled, mut depth) = (F::STRUCT, 0, 1);
+                let Struct { members, layout, explicit_layout, rules, .. } = &self.structs[id];
+                let (mut flags, mut filled, mut depth) =
+                    (F::STRUCT | F::TIGHT_LAYOUT.when(*rules == Rules::Scalar), 0, 1);
                 for member in members {
-                    flags |= self.flags(member.ty);
-                    filled += u64::from(self.size(member.ty));
+                    let Layout { size, align } =
+                        self.layout(member.ty).unwrap_or(Layout { size: 0, align: 1 });
+                    let is_tight = member.layout.offset & (align - 1) != 0
+                        || layout.align < align
+                        || member.layout.size < size;
+                    flags |= self.flags(member.ty) | F::TIGHT_LAYOUT.when(is_tight);
+                    filled += u64::from(size);
                     depth = depth.max(around(member.ty));
                 }
                 flags |= F::PADDING.when(filled != u64::from(layout.size));
@@ -310,18 +325,25 @@ impl Types {
     }
 
     /// Whether any type that the module has made has one of `flags`.
+    #[inline]
     pub fn any(&self, flags: TypeFlags) -> bool {
         self.any.intersects(flags)
     }
 
     /// How deep arrays and structs nest in a type: 0 for one that has neither.
+    #[inline]
     pub fn depth(&self, ty: Type) -> u16 {
         if ty.is_fixed() { 0 } else { self.data[ty.id()].depth }
     }
 
     /// The size and alignment of a type under WGSL's rules.
+    #[inline]
     pub fn layout(&self, ty: Type) -> Result<Layout, LayoutError> {
-        self.layout_under(Rules::Wgsl, ty)
+        if ty.is_fixed() {
+            self.layout_under(Rules::Wgsl, ty)
+        } else {
+            self.data[ty.id()].layout.ok_or(LayoutError::NotStorable)
+        }
     }
 
     /// The size and alignment of a type as a member of a struct with the given rules.
@@ -344,6 +366,7 @@ impl Types {
     }
 
     /// The size of a type under WGSL's rules, or 0 if it cannot be stored.
+    #[inline]
     pub fn size(&self, ty: Type) -> u32 {
         self.layout(ty).map_or(0, |layout| layout.size)
     }
@@ -368,11 +391,13 @@ impl Types {
     }
 
     /// The type as an array, if it is one.
+    #[inline]
     pub fn as_array(&self, ty: Type) -> Option<Array> {
         if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
     }
 
     /// The type as a struct, if it is one.
+    #[inline]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
         if let TypeKind::Struct(id) = self.kind(ty) { Some(&self.structs[id]) } else { None }
     }
@@ -391,19 +416,24 @@ impl Types {
     }
 
     /// The members of a struct; none for any other type.
+    #[inline]
     pub fn members(&self, ty: Type) -> &[Member] {
         self.as_struct(ty).map_or(&[], |structure| &structure.members)
     }
 
     /// What a pointer points at. Any other type stays as it is.
+    #[inline]
     pub fn pointee(&self, ty: Type) -> Type {
         self.as_pointer(ty).map_or(ty, |pointer| pointer.pointee)
     }
 
     /// The type that indexing gives. Only a struct looks at `index`, and only it checks the range.
+    #[inline]
     pub fn element(&self, ty: Type, index: u32) -> Option<Type> {
-        match self.kind(ty) {
-            TypeKind::Vector { .. } | TypeKind::Matrix { .. } => Some(ty.component()),
+        if ty.is_fixed() {
+            return Some(ty.component()).filter(|&component| component != ty);
+        }
+        match self.data[ty.id()].kind {
             TypeKind::Array(Array { element, .. }) | TypeKind::BindingArray { element, .. } => {
                 Some(element)
             }
@@ -425,6 +455,7 @@ impl Types {
     }
 
     /// How many components, columns, elements or members a type has, if it can be indexed.
+    #[inline]
     pub fn length(&self, ty: Type) -> Option<Length> {
         match self.kind(ty) {
             TypeKind::Vector { width: count, .. } | TypeKind::Matrix { columns: count, .. } => {
@@ -467,6 +498,7 @@ impl Types {
     }
 
     /// One more than the highest [`Type::index`]: the length for a side table.
+    #[inline]
     pub fn bound(&self) -> usize {
         FIXED + self.data.len()
     }

@@ -26,6 +26,7 @@ keyword_enum! {
 
 impl Scalar {
     /// Whether it is an integer, signed, unsigned or abstract.
+    #[inline]
     pub const fn is_integer(self) -> bool {
         !self.is_float() && !matches!(self, Self::Bool)
     }
@@ -51,6 +52,7 @@ impl Scalar {
     }
 
     /// The size in bytes. A `bool` takes four, as in WGSL.
+    #[inline]
     pub const fn bytes(self) -> u8 {
         match self {
             Self::I8 | Self::U8 => 1,
@@ -61,6 +63,7 @@ impl Scalar {
     }
 
     /// The size in bits.
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.bytes() as u32 * 8
     }
@@ -76,6 +79,7 @@ impl Scalar {
     }
 
     /// The scalar as a type.
+    #[inline]
     pub const fn ty(self) -> Type {
         Type::matrix(self, 1, 1)
     }
@@ -115,6 +119,7 @@ impl Type {
     ///
     /// # Panics
     /// If `width` is not from 1 to 4.
+    #[inline]
     pub const fn vector(scalar: Scalar, width: u8) -> Self {
         Self::matrix(scalar, 1, width)
     }
@@ -123,12 +128,14 @@ impl Type {
     ///
     /// # Panics
     /// If `columns` or `rows` is not from 1 to 4.
+    #[inline]
     pub const fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Self {
         assert!(matches!((columns, rows), (1..=4, 1..=4)), "a dimension is from 1 to 4");
         Self((scalar as u32) << 4 | (columns as u32 - 1) << 2 | (rows as u32 - 1))
     }
 
     /// The scalar that a scalar, vector or matrix is made of.
+    #[inline]
     pub const fn scalar(self) -> Option<Scalar> {
         if self.is_numeric() { Some(Scalar::ALL[self.0 as usize >> 4]) } else { None }
     }
@@ -164,11 +171,13 @@ impl Type {
     }
 
     /// The same shape, made of `scalar`. A type that is not numeric stays as it is.
+    #[inline]
     pub const fn with_scalar(self, scalar: Scalar) -> Self {
         if self.is_numeric() { Self((scalar as u32) << 4 | self.0 & 0xf) } else { self }
     }
 
     /// The column of a matrix or the scalar of a vector. Any other type stays as it is.
+    #[inline]
     pub const fn component(self) -> Self {
         match self.columns() {
             0 => self,
@@ -177,6 +186,7 @@ impl Type {
         }
     }
 
+    #[inline]
     pub(super) const fn fixed_kind(self) -> TypeKind {
         match (self.scalar(), self.columns(), self.width()) {
             (None, ..) => TypeKind::Void,

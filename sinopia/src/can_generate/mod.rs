@@ -9,7 +9,7 @@ use std::cell::LazyCell;
 pub use self::refusal::{DepthRangeFault, Refusal};
 use crate::ir::layout::Rules;
 use crate::ir::{
-    AddressSpace, CallGraph, FunctionId, Global, Module, Reach, Span, Stage, Type, TypeFlags,
+    AddressSpace, CallGraph, FunctionId, Global, Module, Reach, Span, Stage, Type, TypeFlags, Types,
 };
 use crate::raise::LayoutCheck;
 use crate::raise::passes::select_entry_point;
@@ -134,6 +134,7 @@ fn check_addresses(module: &Module, layouts: &mut Layouts<'_>) -> Result<(), Ref
 }
 
 struct Layouts<'m> {
+    types: &'m Types,
     standard: LayoutCheck<'m>,
     scalar: LayoutCheck<'m>,
     has_scalar_layout: bool,
@@ -144,6 +145,7 @@ impl<'m> Layouts<'m> {
         let [standard, scalar] =
             [Rules::Std430, Rules::Scalar].map(|rules| LayoutCheck::new(&module.types, rules));
         Self {
+            types: &module.types,
             standard,
             scalar,
             has_scalar_layout: options.features.contains(Features::SCALAR_BLOCK_LAYOUT),
@@ -152,7 +154,10 @@ impl<'m> Layouts<'m> {
 
     /// If `space` cannot hold `ty` as it is laid out: whether it could under scalar rules.
     fn fault(&mut self, space: AddressSpace, ty: Type) -> Option<bool> {
-        if !space.is_host_shared() || self.standard.allows(ty) {
+        if !space.is_host_shared()
+            || !self.types.flags(ty).contains(TypeFlags::TIGHT_LAYOUT)
+            || self.standard.allows(ty)
+        {
             return None;
         }
         // A uniform buffer is decomposed where its layout is not allowed.

@@ -1,15 +1,21 @@
 //! Makes each chain of accesses one instruction.
 
-use sinopia_ir_core::{Builder, Inst, Length, Op, OpKind, OpSet, TypeFlags};
+use sinopia_ir_core::{Body, Builder, Inst, Length, Module, Op, OpKind, OpSet, TypeFlags};
 
 use crate::Pass;
 
 /// Gives each `access` of another `access` that one's base and indices. It also brings constant
 /// indices into range, which SPIR-V requires whether or not they are ever used.
 pub const PASS: Pass = Pass::new("combine_access", |module, _| {
-    module.rewrite(OpSet::of(&[OpKind::Access]), |b, access| {
+    let needs_work = |module: &Module, body: &Body, access| {
+        body.defined_by(body.operands(access)[0], Op::Access).is_some()
+            || first_stray_index(module, body, access).is_some()
+    };
+    module.rewrite_if(const { OpSet::of(&[OpKind::Access]) }, needs_work, |b, access| {
         combine(b, access);
-        clamp_constants(b, access);
+        while let Some((at, last)) = first_stray_index(b.module, &b.body, access) {
+            b.body.operands_mut(access)[at] = b.value(last);
+        }
     });
     Ok(())
 });
@@ -32,15 +38,22 @@ fn combine(b: &mut Builder<'_>, access: Inst) {
     }
 }
 
-fn clamp_constants(b: &mut Builder<'_>, access: Inst) {
-    let mut ty = b.pointee(b.body.operands(access)[0]);
-    for at in 1..b.body.operands(access).len() {
-        let index =
-            b.module.as_literal(b.body.operands(access)[at]).map(|literal| literal.to_int());
-        let count = b.module.types.length(ty).and_then(Length::fixed).unwrap_or(i32::MAX as u32);
-        if index.is_some_and(|index| !(0..count.into()).contains(&index)) {
-            b.body.operands_mut(access)[at] = b.value(count - 1);
+/// The position of a constant index that is out of range, and the last index that is not.
+#[inline]
+fn first_stray_index(module: &Module, body: &Body, access: Inst) -> Option<(usize, u32)> {
+    let (types, operands) = (&module.types, body.operands(access));
+    let mut ty = types.pointee(module.type_of(body, operands[0]));
+    for (at, &operand) in operands.iter().enumerate().skip(1) {
+        let index = module.as_index(operand);
+        if index.is_some() || module.as_literal(operand).is_some() {
+            let count = types.length(ty).and_then(Length::fixed).unwrap_or(i32::MAX as u32);
+            if index.is_none_or(|index| index >= count) {
+                return Some((at, count - 1));
+            }
         }
-        ty = b.module.types.element(ty, index.unwrap_or(0) as u32).unwrap_or(ty);
+        if at + 1 < operands.len() {
+            ty = types.element(ty, index.unwrap_or(0))?;
+        }
     }
+    None
 }

@@ -2,6 +2,7 @@
 
 use sinopia_ir_core::{Body, Inst, LocalIndex, Op, OpKind, OpSet, Value};
 use sinopia_ir_validate::Capabilities;
+use smallvec::SmallVec;
 
 use crate::Pass;
 use crate::support::joins::{Join, Sources};
@@ -25,7 +26,12 @@ const CONTROLS: OpSet = OpSet::of(&[OpKind::If, OpKind::Loop, OpKind::Switch]);
 #[derive(Default)]
 struct Liveness {
     is_live: Vec<bool>,
+    /// The index that the scan has come down to.
+    scanned_from: usize,
+    /// What has turned out to be live after the scan passed it.
     pending: Vec<Inst>,
+    /// What was not known to be live when the scan passed it.
+    suspects: SmallVec<[Inst; 32]>,
     sources: Sources,
     /// For each result and each parameter of a loop: its join and its position there.
     joins: Vec<Option<(Join, u32)>>,
@@ -55,28 +61,37 @@ fn has_effect(body: &Body, inst: Inst) -> bool {
 }
 
 impl Liveness {
-    #[inline]
+    /// Marks a value as needed. The scan will come to one below its position by itself.
+    #[inline(always)]
     fn need(&mut self, value: Value) {
         if let Some(inst) = value.as_inst()
             && !std::mem::replace(&mut self.is_live[inst.index()], true)
+            && inst.index() > self.scanned_from
         {
             self.pending.push(inst);
         }
     }
 
+    /// Goes from the newest instruction to the oldest, since most operands are older than their users.
     fn mark(&mut self, body: &Body) {
         reset(&mut self.is_live, body.inst_bound());
-        for param in body.params(Body::ENTRY).iter().filter_map(|param| param.as_inst()) {
-            self.is_live[param.index()] = true;
-        }
+        self.scanned_from = usize::MAX;
+        body.params(Body::ENTRY).iter().for_each(|&param| self.need(param));
         let has_controls = body.ops().intersects(CONTROLS);
         if has_controls {
             self.index_joins(body);
         }
-        for root in body.unordered().filter(|&inst| has_effect(body, inst)) {
-            self.need(root.into());
-            while let Some(inst) = self.pending.pop() {
-                self.need_inputs(body, inst, has_controls);
+        for inst in body.unordered().rev() {
+            self.scanned_from = inst.index();
+            if !self.is_live[inst.index()] && !has_effect(body, inst) {
+                self.suspects.push(inst);
+                continue;
+            }
+            self.is_live[inst.index()] = true;
+            let mut next = Some(inst);
+            while let Some(live) = next {
+                self.need_inputs(body, live, has_controls);
+                next = self.pending.pop();
             }
         }
     }
@@ -93,7 +108,7 @@ impl Liveness {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn need_inputs(&mut self, body: &Body, inst: Inst, has_controls: bool) {
         let operands = body.operands(inst);
         // What goes to a join is needed only if the value there is.
@@ -109,27 +124,32 @@ impl Liveness {
         if let Some(block) = body.block_of(inst) {
             body.owner(block).inspect(|&control| self.need(body.control_inst(control).into()));
         } else if let Some((join, position)) = self.joins[inst.index()] {
-            for source in self.sources.of(body, join) {
-                self.need(source.into());
-                self.need(join.incoming(body, source, position as usize));
-            }
-            if let Join::Merge(control) = join {
-                self.need(body.control_inst(control).into());
-            }
+            self.need_sources(body, join, position as usize);
+        }
+    }
+
+    #[inline(never)]
+    fn need_sources(&mut self, body: &Body, join: Join, position: usize) {
+        for source in self.sources.of(body, join) {
+            self.need(source.into());
+            self.need(join.incoming(body, source, position));
+        }
+        if let Join::Merge(control) = join {
+            self.need(body.control_inst(control).into());
         }
     }
 
     fn sweep(&mut self, body: &mut Body) {
         let is_live = |value: Value| value.as_inst().is_some_and(|inst| self.is_live[inst.index()]);
-        self.pending.extend(body.unordered().filter(|&inst| {
-            let op = body.op(inst);
-            op.control().is_some() || !is_live(inst.into()) && !op.is_terminator()
-        }));
-        for inst in self.pending.drain(..) {
-            if is_live(inst.into()) {
-                joins_of(body.op(inst))
-                    .for_each(|join| self.sources.retain(body, join, |_, value| is_live(value)));
-            } else {
+        for inst in self.suspects.drain(..).filter(|&inst| !is_live(inst.into())) {
+            // The first dead value of a join takes all the others out of it too.
+            if matches!(body.op(inst), Op::Param | Op::Result)
+                && let Some((join, position)) = self.joins[inst.index()]
+                && join.values(body).get(position as usize) == Some(&inst.into())
+            {
+                self.sources.retain(body, join, |_, value| is_live(value));
+            }
+            if !body.op(inst).is_terminator() {
                 body.remove(inst);
             }
         }

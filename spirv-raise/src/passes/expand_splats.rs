@@ -10,11 +10,11 @@ use crate::support::dialect::LOWERED;
 /// The pass.
 pub const PASS: Pass = Pass::new("expand_splats", |module, options| {
     let selects_by_scalar = options.target.spirv_version() >= (1, 4);
-    module.rewrite(MIXED, |b, inst| {
-        if b.body.ty(inst).is_vector() {
-            expand(b, inst, selects_by_scalar);
-        }
-    });
+    module.rewrite_if(
+        MIXED,
+        |_, body, inst| body.ty(inst).is_vector(),
+        |b, inst| expand(b, inst, selects_by_scalar),
+    );
     Ok(())
 })
 .accepting(LOWERED);

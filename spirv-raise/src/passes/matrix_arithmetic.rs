@@ -1,7 +1,7 @@
 //! Does by columns what SPIR-V cannot do to a whole matrix: adding, subtracting, converting, and
 //! constructing from scalars.
 
-use sinopia_ir_core::{BinaryOp, Builder, Inst, Op, OpKind, OpSet, Operands, Value};
+use sinopia_ir_core::{BinaryOp, Body, Builder, Inst, Op, OpKind, OpSet, Operands, Value};
 
 use crate::Pass;
 use crate::support::dialect::LOWERED;
@@ -9,10 +9,13 @@ use crate::support::values::part;
 
 /// The pass.
 pub const PASS: Pass = Pass::new("matrix_arithmetic", |module, _| {
-    module.rewrite(ON_MATRICES, |b, inst| {
+    let is_wanted = |_: &_, body: &Body, inst| {
+        body.ty(inst).is_matrix() || !body.ty(inst).is_numeric() && body.operands(inst).is_empty()
+    };
+    module.rewrite_if(ON_MATRICES, is_wanted, |b, inst| {
         if b.body.ty(inst).is_matrix() {
             legalise(b, inst);
-        } else if b.body.operands(inst).is_empty() {
+        } else {
             // A front end keeps the zero of a subgroup matrix as an instruction, to analyse it.
             let zero = b.zero(b.body.ty(inst));
             b.replace(inst, zero);

@@ -10,6 +10,7 @@ use sinopia_ir_core::{
     Block, Body, Builder, Control, Inst, Length, LocalIndex, Op, OpKind, OpSet, Operands, Step,
     TypeFlags, Value, Walk,
 };
+use smallvec::SmallVec;
 
 use crate::Pass;
 use crate::support::reset;
@@ -74,19 +75,23 @@ struct Promotion {
     variables: Vec<Variable>,
     /// For each `var`, and each access into one at constant indices: the variable, plus one.
     owners: Vec<u32>,
+    /// Those same instructions.
+    pointers: SmallVec<[Inst; 32]>,
     constructs: Vec<Construct>,
     carried: Vec<Carried>,
-    open: Vec<Control>,
-    is_closed: Vec<bool>,
+    open: SmallVec<[Control; 8]>,
+    is_closed: SmallVec<[bool; 32]>,
     /// The promoted variables that the open control instructions carry.
     active: Vec<Carried>,
 }
 
 impl Promotion {
+    #[inline]
     fn owner(&self, pointer: Value) -> Option<usize> {
         (*self.owners.get(pointer.as_inst()?.index())? as usize).checked_sub(1)
     }
 
+    #[inline]
     fn promoted_owner(&self, pointer: Value) -> Option<usize> {
         self.owner(pointer).filter(|&owner| self.variables[owner].is_promoted)
     }
@@ -97,16 +102,20 @@ impl Promotion {
     fn survey(&mut self, b: &Builder<'_>) {
         let body = &b.body;
         self.variables.clear();
+        self.variables.reserve(16);
         self.carried.clear();
+        self.pointers.clear();
         reset(&mut self.owners, body.inst_bound());
         reset(&mut self.constructs, body.control_bound());
-        reset(&mut self.is_closed, body.block_bound());
+        self.is_closed = SmallVec::from_elem(false, body.block_bound());
         for jump in body.matching(const { OpSet::of(&[OpKind::Exit, OpKind::Continue]) }) {
             if let Op::Exit(control) | Op::Continue(control) = body.op(jump) {
                 self.constructs[control.index()].edges += 1;
             }
         }
-        for (time, step) in (1..).zip(body.walk()) {
+        let (mut walk, mut time) = (Walk::new(Body::ENTRY), 0);
+        while let Some(step) = walk.next(body) {
+            time += 1;
             match step {
                 Step::Inst(inst) => self.survey_inst(b, inst, time),
                 Step::Leave(block) => {
@@ -145,6 +154,7 @@ impl Promotion {
             Op::Access => {
                 let Some(owner) = self.owner(operands[0]) else { return };
                 self.owners[inst.index()] = owner as u32 + 1;
+                self.pointers.push(inst);
                 self.variables[owner].is_promoted &= has_constant_indices(b, operands);
             }
             Op::Binary(_) | Op::Construct | Op::Swizzle(_) => {}
@@ -172,6 +182,7 @@ impl Promotion {
             value: inst.into(),
         });
         self.owners[inst.index()] = self.variables.len() as u32;
+        self.pointers.push(inst);
     }
 
     fn note_store(&mut self, owner: usize, time: u32) {
@@ -203,7 +214,10 @@ impl Promotion {
         let mut walk = Walk::new(Body::ENTRY);
         while let Some(step) = walk.next(&b.body) {
             match step {
-                Step::Inst(inst) => self.rewrite_inst(b, inst),
+                Step::Inst(inst) => {
+                    b.body.resolve_operands(inst);
+                    self.rewrite_inst(b, inst);
+                }
                 Step::Enter(block) => self.enter(b, block),
                 Step::End(control) => {
                     let start = self.constructs[control.index()].active.start;
@@ -215,11 +229,12 @@ impl Promotion {
                 Step::Leave(_) => {}
             }
         }
-        b.rewrite(const { OpSet::of(&[OpKind::Var, OpKind::Access]) }, |b, pointer| {
+        b.body.mark_resolved();
+        for &pointer in &self.pointers {
             if self.promoted_owner(pointer.into()).is_some() {
                 b.body.remove(pointer);
             }
-        });
+        }
     }
 
     fn rewrite_inst(&mut self, b: &mut Builder<'_>, inst: Inst) {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
-    Access, AddressSpace, Body, Builder, Const, Global, GlobalId, Inst, Module, Op, OpKind, OpSet,
-    Position, Step, TypeKind, Value, ValueKind,
+    Access, AddressSpace, Body, Builder, Const, FunctionId, Global, GlobalId, Inst, Module, Op,
+    OpKind, OpSet, Position, Step, Type, TypeKind, Value, ValueKind,
 };
 use sinopia_ir_validate::Capabilities;
 
@@ -13,26 +13,17 @@ use crate::Pass;
 /// binding array is indexed through the variable that it was loaded from.
 pub const PASS: Pass = Pass::new("spill_indexed_values", |module, _| {
     let mut spills = Spills::default();
-    module.edit_each(ACCESSES, |b| {
-        spills.variables.clear();
-        spills.joins.clear();
-        b.rewrite(ACCESSES, |b, access| {
-            let base = b.body.operands(access)[0];
-            match b.module.types.kind(b.ty(base)) {
-                TypeKind::Array(_) | TypeKind::Struct(_) | TypeKind::Matrix { .. } => {
-                    spills.spill_if_dynamic(b, access)
-                }
-                TypeKind::BindingArray { .. }
-                    if let Some(load) = b.body.defined_by(base, Op::Load) =>
-                {
-                    load_through(b, access, b.body.operand(load, 0));
-                }
-                _ => {}
-            }
-        });
+    module.rewrite_if(const { OpSet::of(&[OpKind::Access]) }, needs_memory, |b, access| {
+        let base = b.body.operands(access)[0];
+        match b
+            .body
+            .defined_by(base, Op::Load)
+            .filter(|_| is_descriptor_array(b.module, b.ty(base)))
+        {
+            Some(load) => load_through(b, access, b.body.operand(load, 0)),
+            None => spills.spill(b, access),
+        }
     });
-    let is_descriptor_array =
-        |module: &Module, ty| matches!(module.types.kind(ty), TypeKind::BindingArray { .. });
     if module
         .globals
         .values()
@@ -48,18 +39,32 @@ pub const PASS: Pass = Pass::new("spill_indexed_values", |module, _| {
 })
 .accepting(Capabilities::ALLOW_EXPLICIT_LAYOUT);
 
-const ACCESSES: OpSet = OpSet::of(&[OpKind::Access]);
+fn is_descriptor_array(module: &Module, ty: Type) -> bool {
+    matches!(module.types.kind(ty), TypeKind::BindingArray { .. })
+}
+
+#[inline]
+fn needs_memory(module: &Module, body: &Body, access: Inst) -> bool {
+    let operands = body.operands(access);
+    let base = module.type_of(body, operands[0]);
+    !base.is_vector()
+        && module.types.as_pointer(base).is_none()
+        && (operands[1..].iter().any(|&index| module.as_index(index).is_none())
+            || is_descriptor_array(module, base))
+}
 
 #[derive(Default)]
 struct Spills {
     globals: FxHashMap<Const, GlobalId>,
+    /// The function that the next two are about.
+    function: Option<FunctionId>,
     variables: FxHashMap<Value, Value>,
     /// Where each parameter and result first has its value. It is filled when one is first spilled.
     joins: FxHashMap<Value, Position>,
 }
 
 impl Spills {
-    fn spill_if_dynamic(&mut self, b: &mut Builder<'_>, access: Inst) {
+    fn spill(&mut self, b: &mut Builder<'_>, access: Inst) {
         let operands = b.body.operands(access);
         let Some(dynamic) =
             (1..operands.len()).find(|&at| b.module.as_index(operands[at]).is_none())
@@ -87,6 +92,9 @@ impl Spills {
                 b.module.globals.add(Global { initializer: Some(constant), ..Global::new("", ty) })
             });
             return (*global).into();
+        }
+        if self.function.replace(b.function) != Some(b.function) {
+            (self.variables, self.joins) = Default::default();
         }
         if let Some(&variable) = self.variables.get(&value) {
             return variable;

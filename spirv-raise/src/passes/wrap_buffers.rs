@@ -1,12 +1,15 @@
 //! Makes every buffer a struct, as SPIR-V's `Block` decoration requires.
 
-use sinopia_ir_core::{Inst, Member, Module, Op, OpSet, Pointer};
+use sinopia_ir_core::{Body, Member, Module, Op, OpKind, OpSet, Pointer};
 use smallvec::SmallVec;
 
 use crate::{Options, Pass, RaiseError};
 
 /// Wraps the type of each uniform, storage and push-constant variable in a struct, unless it is one.
 pub const PASS: Pass = Pass::new("wrap_buffers", run);
+
+const TAKE_POINTERS: OpSet =
+    OpSet::of(&[OpKind::Access, OpKind::Load, OpKind::Store]).union(OpSet::ALL_BUILTINS);
 
 fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
     // For each variable that is wrapped, where among an access's operands the new index goes.
@@ -30,21 +33,19 @@ fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
         return Ok(());
     }
     // Pointer parameters are gone, so a buffer can only be the first operand.
-    module.edit_each(OpSet::ALL, |b| {
-        let wrapped_use = |inst: Inst| {
-            Some((inst, positions[b.body.operands(inst).first()?.as_global()?.index()]?))
-        };
-        let users: SmallVec<[(Inst, u8); 16]> =
-            b.body.unordered().filter_map(wrapped_use).collect();
-        for (inst, position) in users {
+    let position = |body: &Body, inst| positions[body.operands(inst).first()?.as_global()?.index()];
+    module.rewrite_if(
+        TAKE_POINTERS,
+        |_, body, inst| position(body, inst).is_some(),
+        |b, inst| {
             let mut operands = b.operands(inst);
             if b.body.op(inst) == Op::Access {
-                operands.insert(position.into(), b.value(0u32));
+                operands.insert(position(&b.body, inst).unwrap_or(1).into(), b.value(0u32));
             } else {
-                operands[0] = b.before(inst).index(operands[0], 0u32);
+                operands[0] = b.index(operands[0], 0u32);
             }
             b.body.set_operands(inst, &operands);
-        }
-    });
+        },
+    );
     Ok(())
 }

@@ -37,7 +37,8 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     if !module.globals.values().any(|global| needs_zeroing(module, global)) {
         return Ok(());
     }
-    let graph = CallGraph::new(module);
+    // A lone entry point is taken to use every variable.
+    let graph = module.entry_points().nth(1).map(|_| CallGraph::new(module));
     let mut budget = Budget::default();
     let entry_points: Vec<_> = module
         .entry_points()
@@ -47,11 +48,11 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     for entry_point in entry_points {
         let mut plan =
             Plan { module, budget: &mut budget, path: Vec::new(), stores: BTreeMap::new() };
-        for id in graph
-            .reachable_globals([entry_point])
-            .into_iter()
-            .filter(|&id| needs_zeroing(module, &module.globals[id]))
-        {
+        let used = graph.as_ref().map_or_else(
+            || module.globals.iter().map(|(id, _)| id).collect(),
+            |graph| graph.reachable_globals([entry_point]),
+        );
+        for id in used.into_iter().filter(|&id| needs_zeroing(module, &module.globals[id])) {
             plan.add(
                 id,
                 module.pointer_of(&module.globals[id]).pointee,

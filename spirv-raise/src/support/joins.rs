@@ -16,6 +16,7 @@ pub(crate) enum Join {
 
 impl Join {
     /// The results or parameters.
+    #[inline]
     pub fn values(self, body: &Body) -> &[Value] {
         match self {
             Self::Merge(control) => body.results(control),
@@ -25,6 +26,7 @@ impl Join {
     }
 
     /// The position among the operands of `source` of the first value that it carries here.
+    #[inline]
     pub fn first_operand(self, body: &Body, source: Inst) -> usize {
         match (self, body.op(source)) {
             (Self::Merge(_), Op::BreakIf) => body.operands(source).len() - self.values(body).len(),
@@ -34,6 +36,7 @@ impl Join {
     }
 
     /// What `source` carries to the value at `index`.
+    #[inline]
     pub fn incoming(self, body: &Body, source: Inst, index: usize) -> Value {
         body.operand(source, self.first_operand(body, source) + index)
     }
@@ -50,9 +53,9 @@ pub(crate) struct Sources {
 impl Sources {
     /// Forgets the last function and indexes `body`.
     pub fn index(&mut self, body: &Body) {
-        self.heads.clear();
-        self.heads.resize(body.control_bound(), [None; 2]);
+        super::reset(&mut self.heads, body.control_bound());
         self.links.clear();
+        self.links.reserve(body.block_bound() - 1);
         for inst in body.matching(const { OpSet::of(&[OpKind::Exit, OpKind::Continue]) }) {
             let head = match body.op(inst) {
                 Op::Exit(control) => &mut self.heads[control.index()][0],
@@ -84,7 +87,9 @@ impl Sources {
             }
         }
         while let Some((inst, previous)) = next.map(|link| self.links[link as usize]) {
-            sources.extend((body.op(inst) != Op::Removed).then_some(inst));
+            if !matches!(body.op(inst), Op::Removed) {
+                sources.push(inst);
+            }
             next = previous;
         }
         sources

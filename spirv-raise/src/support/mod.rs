@@ -14,7 +14,7 @@ pub(crate) mod values;
 use sinopia_ir_core::{Block, Body, Builder, Control, Inst, Op, Position, Type, Value};
 
 pub(crate) use self::budget::Budget;
-pub(crate) use self::parts::{compose, for_each_part, part_type};
+pub(crate) use self::parts::{compose, for_each_part, part_of, part_type};
 
 /// Some value of `ty`, for an operand that is never looked at.
 pub(crate) fn placeholder(b: &mut Builder<'_>, ty: Type) -> Value {
@@ -52,6 +52,7 @@ pub(crate) fn insert_region(b: &mut Builder<'_>) -> (Control, Block) {
 }
 
 /// The variable or parameter that a pointer is derived from by accesses.
+#[inline]
 pub(crate) fn root_of(body: &Body, mut pointer: Value) -> Value {
     while let Some(access) = body.defined_by(pointer, Op::Access) {
         pointer = body.operand(access, 0);

@@ -1,6 +1,6 @@
 //! Taking composites apart, and putting them together, in code that is linear in their types.
 
-use sinopia_ir_core::{Builder, Length, Type, Value};
+use sinopia_ir_core::{Builder, Length, Op, Type, Value};
 
 /// The longest array that is handled element by element, and not in a loop.
 const MAX_UNROLLED: u32 = 4;
@@ -51,4 +51,19 @@ fn needs_loop(b: &Builder<'_>, ty: Type) -> bool {
 #[inline]
 pub(crate) fn part_type(b: &Builder<'_>, ty: Type, index: Value) -> Type {
     b.module.types.element(ty, b.module.as_index(index).unwrap_or(0)).unwrap_or(ty)
+}
+
+/// Part `index` of a composite value, straight from where it was put together if that is known.
+pub(crate) fn part_of(b: &mut Builder<'_>, whole: Value, index: Value) -> Value {
+    let Some(at) = b.module.as_index(index) else { return b.index(whole, index) };
+    let count = b.module.types.length(b.ty(whole)).and_then(Length::fixed);
+    match b.body.defined_by(whole, Op::Construct) {
+        Some(made)
+            if count == Some(b.body.operands(made).len() as u32)
+                && b.ty(b.body.operand(made, at as usize)) == part_type(b, b.ty(whole), index) =>
+        {
+            b.body.operand(made, at as usize)
+        }
+        _ => super::values::part(b, whole, at),
+    }
 }

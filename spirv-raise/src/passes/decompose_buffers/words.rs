@@ -3,7 +3,7 @@
 use sinopia_ir_core::layout::Rules;
 use sinopia_ir_core::{Builder, GlobalId, Operands, Scalar, Type, TypeKind, Value};
 
-use crate::support::{Budget, compose, for_each_part, part_type, placeholder};
+use crate::support::{Budget, compose, for_each_part, part_of, part_type, placeholder};
 
 /// A place in a decomposed buffer.
 #[derive(Clone, Copy)]
@@ -132,7 +132,7 @@ impl Place {
         if !budget.spend(8) {
         } else if b.module.types.length(ty).is_some() {
             for_each_part(b, ty, &mut |b, index| {
-                let part = b.index(value, index);
+                let part = part_of(b, value, index);
                 self.part(b, ty, index).store(b, part, budget);
             });
         } else if size > self.word_size(b) {

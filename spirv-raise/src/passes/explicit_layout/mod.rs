@@ -8,19 +8,20 @@ mod twins;
 
 use rspirv::spirv;
 use rustc_hash::FxHashMap;
-use sinopia_ir_core::{Builder, Inst, Module, Op, OpKind, OpSet, Type, TypeFlags, Value};
+use sinopia_ir_core::{
+    Body, Builder, Inst, Module, Op, OpKind, OpSet, Type, TypeFlags, Value, typing,
+};
 use sinopia_ir_validate::Capabilities;
 
 use self::twins::{Form, Twins};
-use crate::support::values::part;
-use crate::support::{Budget, compose, for_each_part, part_type};
+use crate::support::{Budget, compose, for_each_part, part_of, part_type};
 use crate::{Options, Pass, RaiseError};
 
 /// Gives buffers types with an explicit layout, and marks the outermost struct of each as a block.
 pub const PASS: Pass = Pass::new("explicit_layout", run)
     .adding(Capabilities::ALLOW_EXPLICIT_LAYOUT.union(Capabilities::ALLOW_SPIRV_INSTRUCTIONS));
 
-const MEMORY: OpSet = OpSet::of(&[OpKind::Access, OpKind::Load, OpKind::Store]);
+const LOADS: OpSet = OpSet::of(&[OpKind::Load]);
 
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let mut twins = Twins::default();
@@ -45,31 +46,50 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         has_copy_logical: options.target.spirv_version() >= (1, 4),
         budget: Budget::default(),
     };
-    module.edit_each(MEMORY, |b| {
-        b.rewrite(const { OpSet::of(&[OpKind::Access]) }, retype_access);
-        copier.rewrite_loads(b);
-        b.rewrite(const { OpSet::of(&[OpKind::Store]) }, |b, store| {
-            let [pointer, value] = b.args(store);
-            if !b.ty(value).is_numeric() && b.pointee(pointer) != b.ty(value) {
-                copier.store(b, pointer, value);
-                b.body.remove(store);
-            }
-        });
+    module.rewrite_if(
+        const { OpSet::of(&[OpKind::Access]) },
+        yields_composite_in_buffer,
+        retype_access,
+    );
+    for index in 0..module.functions.bound() {
+        let Some(id) = module.functions.id_at(index) else { continue };
+        let body = &module.functions[id].body;
+        if body.matching(LOADS).any(|load| {
+            !body.ty(load).is_numeric() && is_mismatched(module, body, load, load.into())
+        }) {
+            module.edit(id, |b| copier.rewrite_loads(b));
+        }
+    }
+    let stores_twin = |module: &Module, body: &Body, store| {
+        is_mismatched(module, body, store, body.operands(store)[1])
+    };
+    module.rewrite_if(const { OpSet::of(&[OpKind::Store]) }, stores_twin, |b, store| {
+        let [pointer, value] = b.args(store);
+        copier.store(b, pointer, value);
+        b.body.remove(store);
     });
     copier.budget.finish("copying values to and from buffers")
 }
 
+#[inline]
+fn yields_composite_in_buffer(module: &Module, body: &Body, access: Inst) -> bool {
+    let pointer = |value| module.types.as_pointer(module.type_of(body, value));
+    pointer(access.into())
+        .is_some_and(|part| !part.pointee.is_numeric() && part.space.is_host_shared())
+        && pointer(body.operands(access)[0]).is_some()
+}
+
+/// Whether the value that is loaded or stored is the twin of what the pointer now points at.
+#[inline]
+fn is_mismatched(module: &Module, body: &Body, inst: Inst, value: Value) -> bool {
+    let ty = module.type_of(body, value);
+    !ty.is_numeric() && module.types.pointee(module.type_of(body, body.operands(inst)[0])) != ty
+}
+
 /// Accesses are combined, so the base of each has its final type already.
 fn retype_access(b: &mut Builder<'_>, access: Inst) {
-    let Some(pointer) = b.module.types.as_pointer(b.body.ty(access)) else { return };
-    let operands = b.body.operands(access);
-    if pointer.space.is_host_shared()
-        && !pointer.pointee.is_numeric()
-        && b.module.types.as_pointer(b.ty(operands[0])).is_some()
-    {
-        let part =
-            operands[1..].iter().fold(b.pointee(operands[0]), |ty, &index| part_type(b, ty, index));
-        let ty = b.module.types.repoint(pointer, part);
+    let operands = b.operands(access);
+    if let Some(ty) = typing::result_type(b.module, &b.body, Op::Access, &operands) {
         b.body.set_type(access, ty);
     }
 }
@@ -94,7 +114,7 @@ impl Copier {
 
     fn rewrite_loads(&mut self, b: &mut Builder<'_>) {
         let mut loads = FxHashMap::default();
-        b.rewrite(const { OpSet::of(&[OpKind::Load]) }, |b, load| {
+        b.rewrite(LOADS, |b, load| {
             let (plain, pointer) = (b.body.ty(load), b.body.operand(load, 0));
             if plain.is_numeric() || b.pointee(pointer) == plain {
             } else if self.is_copied_in_place(b, plain) {
@@ -113,7 +133,17 @@ impl Copier {
     /// Gives the users of each load the form that they need. Most take out a number, or store the
     /// whole in a buffer again, and need no copy.
     fn copy_for_users(&mut self, b: &mut Builder<'_>, mut loads: FxHashMap<Inst, Loaded>) {
-        for user in b.body.unordered().collect::<Vec<Inst>>() {
+        let is_loaded = |value: &Value| {
+            value
+                .as_inst()
+                .is_some_and(|inst| !b.body.ty(inst).is_numeric() && loads.contains_key(&inst))
+        };
+        let users: Vec<Inst> = b
+            .body
+            .unordered()
+            .filter(|&user| b.body.operands(user).iter().any(is_loaded))
+            .collect();
+        for user in users {
             for at in 0..b.body.operands(user).len() {
                 let operands = b.body.operands(user);
                 let Some((load, loaded)) =
@@ -157,7 +187,7 @@ impl Copier {
             return b.store(pointer, copy);
         }
         for_each_part(b, ty, &mut |b, index| {
-            let (pointer, value) = (b.index(pointer, index), b.index(value, index));
+            let (pointer, value) = (b.index(pointer, index), part_of(b, value, index));
             self.store(b, pointer, value);
         });
     }
@@ -171,7 +201,7 @@ impl Copier {
             return b.emit(Op::Spirv(spirv::Op::CopyLogical as u16), ty, &[value]);
         }
         compose(b, ty, &mut |b, index| {
-            let part = part(b, value, b.module.as_index(index).unwrap_or(0));
+            let part = part_of(b, value, index);
             self.copy(b, part, part_type(b, ty, index))
         })
     }

@@ -54,9 +54,11 @@ impl Uses {
             let ports = first..uses.ports.len();
             uses.parameters.push(Parameter { value, ports, is_struct, is_used_whole: false });
         }
+        // Parameters are made first, so that one comparison rules out nearly every operand.
+        let last = b.body.params(Body::ENTRY).iter().filter_map(|param| param.as_inst()).max();
         for inst in b.body.unordered() {
             for &operand in b.body.operands(inst) {
-                if b.body.defined_by(operand, Op::Param).is_some() {
+                if operand.as_inst().is_some_and(|source| Some(source) <= last) {
                     uses.note(b, inst, operand);
                 }
             }

@@ -7,6 +7,7 @@ mod fold;
 mod reuse;
 
 use sinopia_ir_core::{Block, Body, Builder, Inst, LocalIndex, Op, OpSet, Step, Value, Walk};
+use smallvec::SmallVec;
 
 use self::reuse::Available;
 use crate::Pass;
@@ -27,7 +28,7 @@ pub const PASS: Pass = Pass::new("simplify", |module, _| {
 struct Scopes {
     /// The block that defines each instruction, parameter and result that the walk has passed.
     homes: Vec<u32>,
-    is_open: Vec<bool>,
+    is_open: SmallVec<[bool; 32]>,
 }
 
 impl Scopes {
@@ -56,7 +57,7 @@ struct Simplifier {
 impl Simplifier {
     fn run(&mut self, b: &mut Builder<'_>) {
         reset(&mut self.scopes.homes, b.body.inst_bound());
-        reset(&mut self.scopes.is_open, b.body.block_bound());
+        self.scopes.is_open = SmallVec::from_elem(false, b.body.block_bound());
         self.available.reset(b);
         self.sources.index(&b.body);
         let (mut walk, mut block) = (Walk::new(Body::ENTRY), Body::ENTRY);
@@ -88,6 +89,7 @@ impl Simplifier {
                 }
             }
         }
+        b.body.mark_resolved();
     }
 
     #[inline]

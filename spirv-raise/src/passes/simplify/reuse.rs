@@ -1,8 +1,9 @@
 //! Values that have been computed or loaded already.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU32;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use sinopia_ir_core::{Access, AddressSpace, Builder, Inst, Op, Value, ValueKind};
 
 use super::Scopes;
@@ -12,7 +13,7 @@ use crate::support::{reset, root_of};
 #[derive(Clone, Copy)]
 struct Seen {
     inst: Inst,
-    time: u32,
+    time: NonZeroU32,
 }
 
 /// A cache with one entry to a slot. A collision loses a chance to reuse, and never more.
@@ -52,8 +53,7 @@ fn memory_of(b: &Builder<'_>, pointer: Value) -> Memory {
 
 impl Available {
     pub fn reset(&mut self, b: &Builder<'_>) {
-        reset(&mut self.slots, b.body.inst_bound().next_power_of_two().min(1 << 12) * 2);
-        self.private_written.resize(b.module.globals.bound(), 0);
+        reset(&mut self.slots, b.body.inst_bound().next_power_of_two().clamp(32, 1 << 12) * 2);
     }
 
     pub fn forget_memory(&mut self) {
@@ -81,47 +81,57 @@ impl Available {
                 return None;
             }
         }
-        let key = |inst| (b.body.op(inst), b.body.operands(inst));
-        let slot = self.slot(key(inst));
-        match *slot {
-            Some(seen)
-                if key(seen.inst) == key(inst)
-                    && b.body.ty(seen.inst) == b.body.ty(inst)
-                    && scopes.sees(seen.inst.into()) =>
-            {
-                Some(seen.inst.into())
-            }
-            _ => {
-                *slot = Some(Seen { inst, time: 0 });
-                None
-            }
+        let (op, operands) = (b.body.op(inst), b.body.operands(inst));
+        let slot = self.slot(op, operands);
+        if let Some(Seen { inst: earlier, .. }) = *slot
+            && b.body.ty(earlier) == b.body.ty(inst)
+            && b.body.operands(earlier).iter().eq(operands)
+            && b.body.op(earlier) == op
+            && scopes.sees(earlier.into())
+        {
+            return Some(earlier.into());
         }
+        *slot = Some(Seen { inst, time: NonZeroU32::MIN });
+        None
     }
 
-    #[inline]
-    fn slot(&mut self, key: impl std::hash::Hash) -> &mut Option<Seen> {
-        let index = FxBuildHasher.hash_one(key) as usize & (self.slots.len() - 1);
+    #[inline(always)]
+    fn slot(&mut self, op: Op, operands: &[Value]) -> &mut Option<Seen> {
+        let mut hasher = FxHasher::default();
+        operands.iter().for_each(|operand| operand.hash(&mut hasher));
+        op.hash(&mut hasher);
+        // The high bits of a product are the well-mixed ones.
+        let mixed = hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let index = mixed as usize & (self.slots.len() - 1);
         &mut self.slots[index]
     }
 
     fn load(&mut self, b: &Builder<'_>, inst: Inst, scopes: &Scopes) -> Option<Value> {
         let pointer = b.body.operands(inst)[0];
-        if let Some(seen) = *self.slot(pointer)
+        if let Some(seen) = *self.slot(Op::Load, &[pointer])
             && matches!(b.body.op(seen.inst), Op::Load | Op::Store)
             && b.body.operands(seen.inst)[0] == pointer
             && scopes.sees(seen.inst.into())
-            && seen.time >= self.last_write(memory_of(b, pointer))
+            && seen.time.get() > self.last_write(memory_of(b, pointer))
         {
             return Some(b.body.operands(seen.inst).get(1).copied().unwrap_or(seen.inst.into()));
         }
-        *self.slot(pointer) = Some(Seen { inst, time: self.time });
+        *self.slot(Op::Load, &[pointer]) = Some(Seen { inst, time: self.now() });
         None
+    }
+
+    /// A time after every write so far.
+    fn now(&self) -> NonZeroU32 {
+        NonZeroU32::MIN.saturating_add(self.time)
     }
 
     fn last_write(&self, memory: Memory) -> u32 {
         match memory {
             Memory::ReadOnly => 0,
-            Memory::Private(global) => self.private_written[global].max(self.all_written),
+            Memory::Private(global) => self
+                .private_written
+                .get(global)
+                .map_or(self.all_written, |&own| own.max(self.all_written)),
             Memory::Shared => self.shared_written.max(self.all_written),
             Memory::Unknown => self.time,
         }
@@ -131,10 +141,13 @@ impl Available {
         let pointer = b.body.operands(inst)[0];
         self.time += 1;
         match memory_of(b, pointer) {
-            Memory::Private(global) => self.private_written[global] = self.time,
+            Memory::Private(global) => {
+                self.private_written.resize(b.module.globals.bound(), 0);
+                self.private_written[global] = self.time;
+            }
             Memory::Shared => self.shared_written = self.time,
             Memory::ReadOnly | Memory::Unknown => self.all_written = self.time,
         }
-        *self.slot(pointer) = Some(Seen { inst, time: self.time });
+        *self.slot(Op::Load, &[pointer]) = Some(Seen { inst, time: self.now() });
     }
 }

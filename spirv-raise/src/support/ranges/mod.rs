@@ -9,8 +9,9 @@ mod range;
 
 use sinopia_ir_core::{
     Block, Body, Builder, Builtin, BuiltinValue, ConstKind, Control, Inst, LocalIndex, Op, Scalar,
-    Step, Value, ValueKind, Walk,
+    Step, Type, Value, ValueKind, Walk,
 };
+use smallvec::SmallVec;
 
 use self::condition::{Relation, relations, truth_after};
 pub(crate) use self::range::Range;
@@ -28,8 +29,8 @@ struct Fact {
 pub(crate) struct Ranges {
     facts: Vec<Fact>,
     /// The facts to put back as blocks end, and where each open block's begin.
-    undo: Vec<(Inst, Fact)>,
-    marks: Vec<usize>,
+    undo: SmallVec<[(Inst, Fact); 8]>,
+    marks: SmallVec<[usize; 16]>,
     is_finite_loop: bool,
 }
 
@@ -81,6 +82,12 @@ impl Ranges {
         match value.kind() {
             ValueKind::Inst(inst) => {
                 self.facts.get(inst.index()).and_then(|fact| fact.range).or_else(whole)
+            }
+            ValueKind::Const(constant)
+                if let (Some(number), Type::U32 | Type::I32) =
+                    (constants.as_index(constant), constants.ty(constant)) =>
+            {
+                Some(Range::exactly(number.into()))
             }
             ValueKind::Const(constant) => match constants.kind(constant) {
                 ConstKind::Scalar(literal) => Range::of_type(literal.scalar())

@@ -19,6 +19,7 @@ impl Range {
     }
 
     /// Every value of an integer type. 64-bit types are not tracked.
+    #[inline]
     pub fn of_type(scalar: Scalar) -> Option<Self> {
         let count = 1i64.checked_shl(scalar.bits()).filter(|_| scalar.is_integer())?;
         Some(if scalar.is_signed() {
