@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{FunctionId, GlobalId, Module, Op};
+use crate::{FunctionId, GlobalId, Module, Op, OpSet};
 
 /// The calls and the uses of globals in a module, as it stood when the graph was made.
 #[derive(Clone, Debug)]
@@ -24,12 +24,12 @@ impl CallGraph {
     pub fn new(module: &Module) -> Self {
         let global_bound = module.globals.bound();
         let mut nodes = vec![Node::default(); module.functions.bound()];
-        let (mut callees, mut globals) = (Vec::new(), Vec::new());
+        let (mut callees, mut globals) = (Vec::new(), Vec::with_capacity(global_bound));
         let mut last_user = vec![usize::MAX; global_bound];
         for (id, function) in module.functions.iter() {
             let (first_callee, first_global) = (callees.len(), globals.len());
             let body = &function.body;
-            for inst in body.unordered() {
+            for inst in body.matching(OpSet::TAKE_POINTERS) {
                 if let Op::Call(callee) = body.op(inst) {
                     callees.push(callee);
                 }

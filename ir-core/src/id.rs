@@ -15,6 +15,9 @@ use id_arena::{Arena, ArenaBehavior};
 const INDEX_BITS: u32 = 24;
 const TAGS: u32 = 1 << 6;
 
+/// The room that a table starts with.
+pub(crate) const FIRST_BYTES: usize = 1000;
+
 /// The most items that one table holds.
 pub(crate) const MAX_ITEMS: usize = 1 << INDEX_BITS;
 
@@ -115,6 +118,10 @@ impl<T> Default for Table<T> {
 impl<T> Table<T> {
     /// Adds an item.
     pub fn add(&mut self, item: T) -> Id<T> {
+        if self.bound() == 0 {
+            // Skips the first rounds of growth, which small shaders would notice.
+            self.0 = Arena::with_capacity(FIRST_BYTES / size_of::<Option<T>>().max(1));
+        }
         self.0.alloc(Some(item))
     }
 

@@ -64,11 +64,11 @@ const CLASS_OF: [u8; 256] = {
         &[Store],
         &[Access],
         &[Construct],
-        &[Convert],
-        &[Call],
+        &[Convert, Bitcast],
+        &[Call, Mention, Spirv, Glsl],
         &[If, Loop, Switch],
         &[Exit, Continue],
-        &[Return, Terminate, Unreachable, Discard, Mention],
+        &[Return, Terminate, Unreachable, Discard],
         &[Unary],
     ];
     let (mut table, mut class) = ([0; 256], 0);
@@ -163,6 +163,20 @@ impl OpSet {
     pub const ALL_BINARY: Self = Self::binary(BinaryOp::ALL);
     /// Every builtin.
     pub const ALL_BUILTINS: Self = Self::builtins(Builtin::ALL);
+
+    /// The operations that can take a pointer to a variable, and so use a global.
+    pub const TAKE_POINTERS: Self = {
+        use OpKind::*;
+        let mut set = Self::of(&[Load, Store, Access, Call, Mention, Bitcast, Spirv, Glsl]);
+        let mut rest = Builtin::ALL;
+        while let [builtin, others @ ..] = rest {
+            if !builtin.is_const() {
+                set.insert(OpBit::of(Op::Builtin(*builtin)));
+            }
+            rest = others;
+        }
+        set
+    };
 
     /// The operations of the given kinds.
     #[inline]

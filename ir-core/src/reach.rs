@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{FunctionId, GlobalId, Module, Op};
+use crate::{FunctionId, GlobalId, Module, Op, OpSet};
 
 /// The functions and globals that a set of functions reaches. For several sets in one module, a
 /// [`CallGraph`](crate::CallGraph) scans the code only once.
@@ -23,7 +23,7 @@ impl Reach {
                 continue;
             }
             let (body, globals) = (&module.functions[function].body, globals.as_mut_slice());
-            for inst in body.unordered() {
+            for inst in body.matching(OpSet::TAKE_POINTERS) {
                 if let Op::Call(callee) = body.op(inst) {
                     pending.push(callee);
                 }

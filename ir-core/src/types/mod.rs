@@ -19,7 +19,7 @@ pub use self::kind::*;
 use self::numeric::FIXED;
 pub use self::numeric::Scalar;
 pub use self::texture::*;
-use crate::id::Packed;
+use crate::id::{FIRST_BYTES, Packed};
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::{Const, Id, Name, Span};
 
@@ -91,6 +91,16 @@ struct TypeData {
     depth: u16,
 }
 
+#[inline(always)]
+fn hash(kind: TypeKind) -> u64 {
+    match kind {
+        TypeKind::Pointer(Pointer { space, pointee, access }) => {
+            FxBuildHasher.hash_one(pointee.index() << 8 | (space as usize) << 2 | access as usize)
+        }
+        _ => FxBuildHasher.hash_one(kind),
+    }
+}
+
 /// The types of a module.
 #[derive(Clone, Debug, Default)]
 pub struct Types {
@@ -113,32 +123,42 @@ impl Types {
             TypeKind::Matrix { scalar, columns, rows } => {
                 return Type::matrix(scalar, columns, rows);
             }
+            TypeKind::Pointer(pointer) => return self.intern_pointer(pointer),
             _ => {}
         }
-        let hash = FxBuildHasher.hash_one(kind);
-        if let Some(&ty) = self.interned.find(hash, |ty| self.data[ty.id()].kind == kind) {
-            return ty;
+        let found = self.interned.find(hash(kind), |ty| self.data[ty.id()].kind == kind).copied();
+        found.unwrap_or_else(|| self.insert(kind))
+    }
+
+    fn insert(&mut self, kind: TypeKind) -> Type {
+        if self.interned.is_empty() {
+            self.data = Arena::with_capacity(FIRST_BYTES / size_of::<TypeData>());
+            self.interned = HashTable::with_capacity(56);
         }
         let data = self.summarise(kind);
         self.any |= data.flags;
         let ty = Type(self.data.alloc(data).bits());
-        if self.interned.is_empty() {
-            self.interned = HashTable::with_capacity(28);
-        }
-        self.interned.insert_unique(hash, ty, |ty| FxBuildHasher.hash_one(self.data[ty.id()].kind));
+        self.interned.insert_unique(hash(kind), ty, |ty| hash(self.data[ty.id()].kind));
         ty
     }
 
     /// A pointer.
     #[inline]
     pub fn pointer(&mut self, space: AddressSpace, pointee: Type, access: Access) -> Type {
-        self.intern(TypeKind::Pointer(Pointer { space, pointee, access }))
+        self.intern_pointer(Pointer { space, pointee, access })
     }
 
     /// A pointer like `pointer`, to another type.
     #[inline]
     pub fn repoint(&mut self, pointer: Pointer, pointee: Type) -> Type {
-        self.intern(TypeKind::Pointer(Pointer { pointee, ..pointer }))
+        self.intern_pointer(Pointer { pointee, ..pointer })
+    }
+
+    /// Most types that are asked for are pointers, so they have a path of their own.
+    fn intern_pointer(&mut self, pointer: Pointer) -> Type {
+        let kind = TypeKind::Pointer(pointer);
+        let is_it = |ty: &Type| matches!(self.data[ty.id()].kind, TypeKind::Pointer(other) if other == pointer);
+        self.interned.find(hash(kind), is_it).copied().unwrap_or_else(|| self.insert(kind))
     }
 
     /// An array with WGSL's stride.
@@ -234,8 +254,11 @@ impl Types {
 
     /// A new struct whose layout is already worked out.
     pub fn add_struct(&mut self, structure: Struct) -> Type {
+        if self.structs.len() == 0 {
+            self.structs = Arena::with_capacity(FIRST_BYTES / size_of::<Struct>());
+        }
         let id = self.structs.alloc(structure);
-        self.intern(TypeKind::Struct(id))
+        self.insert(TypeKind::Struct(id))
     }
 
     fn check_depth(&self, inner: Type) -> Result<(), TypeError> {

@@ -1,15 +1,12 @@
 //! Makes every buffer a struct, as SPIR-V's `Block` decoration requires.
 
-use sinopia_ir_core::{Body, Member, Module, Op, OpKind, OpSet, Pointer};
+use sinopia_ir_core::{Body, Member, Module, Op, OpSet, Pointer};
 use smallvec::SmallVec;
 
 use crate::{Options, Pass, RaiseError};
 
 /// Wraps the type of each uniform, storage and push-constant variable in a struct, unless it is one.
 pub const PASS: Pass = Pass::new("wrap_buffers", run);
-
-const TAKE_POINTERS: OpSet =
-    OpSet::of(&[OpKind::Access, OpKind::Load, OpKind::Store]).union(OpSet::ALL_BUILTINS);
 
 fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
     // For each variable that is wrapped, where among an access's operands the new index goes.
@@ -35,7 +32,7 @@ fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
     // Pointer parameters are gone, so a buffer can only be the first operand.
     let position = |body: &Body, inst| positions[body.operands(inst).first()?.as_global()?.index()];
     module.rewrite_if(
-        TAKE_POINTERS,
+        OpSet::TAKE_POINTERS,
         |_, body, inst| position(body, inst).is_some(),
         |b, inst| {
             let mut operands = b.operands(inst);

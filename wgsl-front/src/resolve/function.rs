@@ -56,7 +56,7 @@ impl Resolver<'_> {
         };
         _ = self.function_attributes(declared, &mut function);
 
-        let body = Body::with_capacity(steps * 3 / 4 + 4);
+        let body = Body::with_capacity(steps * 3 / 4 + 14);
         self.function =
             FunctionState { body, result, locals: declared.locals(), ..Default::default() };
         for (local, param) in declared.parameters().zip(&function.params) {
