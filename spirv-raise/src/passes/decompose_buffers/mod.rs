@@ -120,8 +120,16 @@ fn retype(
         module.types.array(unit, length).map_err(|error| RaiseError::BadType { error, span })?;
     let whole = count.map_or(array, |count| module.types.binding_array(array, count));
     module.globals[global].ty = module.types.repoint(pointer, whole);
-    let place =
-        Place { global, descriptor: None, unit, dynamic: None, constant: 0, rules: Rules::Wgsl };
+    let is_aligned = !module.types.flags(pointer.pointee).contains(TypeFlags::TIGHT_LAYOUT);
+    let place = Place {
+        global,
+        descriptor: None,
+        unit,
+        dynamic: None,
+        constant: 0,
+        rules: Rules::Wgsl,
+        is_aligned,
+    };
     Ok(View { place, pointee: pointer.pointee, end: end.map(Value::from) })
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Place {
     pub constant: u32,
     /// The rules of the innermost struct around the place, which give its matrices their stride.
     pub rules: Rules,
+    /// Whether every vector in the buffer is aligned as WGSL's rules have it.
+    pub is_aligned: bool,
 }
 
 impl Place {
@@ -79,28 +81,64 @@ impl Place {
         b.module.types.size(self.unit.component())
     }
 
-    /// The pointer to the scalar that holds this place. A uniform buffer is read by scalars too,
-    /// since its last vector may reach past what is bound.
-    fn word(self, b: &mut Builder<'_>) -> Value {
+    /// The pointer to the scalar that holds this place.
+    fn word(mut self, b: &mut Builder<'_>) -> Value {
+        if self.dynamic.is_some() {
+            (self.dynamic, self.constant) = (Some(self.offset(b, 1, None)), 0);
+        }
         let element = self.offset(b, b.module.types.size(self.unit), None);
         let component = self.unit.is_vector().then(|| self.offset(b, 4, Some(4)));
-        let indices = self.descriptor.into_iter().chain([element]).chain(component);
-        b.access(self.global, &indices.collect::<Operands>())
+        self.pointer(b, element, component)
+    }
+
+    fn pointer(self, b: &mut Builder<'_>, element: Value, component: Option<Value>) -> Value {
+        let mut indices = Operands::from_slice(self.descriptor.as_slice());
+        indices.push(element);
+        indices.extend(component);
+        b.access(self.global, &indices)
+    }
+
+    /// Loads a vector that lies within one `vec4<u32>` of a uniform buffer. It takes only the words
+    /// that it needs, since the buffer's last element may reach past what is bound.
+    fn load_aligned_vector(self, b: &mut Builder<'_>, ty: Type, scalar: Scalar) -> Value {
+        let words = b.module.types.size(ty).div_ceil(4) as u8;
+        let element = self.offset(b, 16, None);
+        let bits = if words == 4 {
+            let pointer = self.pointer(b, element, None);
+            b.load(pointer)
+        } else {
+            let first = if words == 3 { b.value(0u32) } else { self.offset(b, 4, Some(4)) };
+            let word = |index: u32| {
+                let component = match b.module.as_index(first) {
+                    Some(first) => b.value(first + index),
+                    None if index == 0 => first,
+                    None => b.add(first, index),
+                };
+                let pointer = self.pointer(b, element, Some(component));
+                b.load(pointer)
+            };
+            let parts: Operands = (0..words.into()).map(word).collect();
+            if words == 1 {
+                parts[0]
+            } else {
+                b.construct(Type::vector(Scalar::U32, words), &parts)
+            }
+        };
+        let width = words * 4 / scalar.bytes();
+        let padded = b.bitcast(Type::vector(scalar, width), bits);
+        if width == ty.width() { padded } else { b.swizzle(padded, &[0, 1, 2]) }
     }
 
     pub fn load(self, b: &mut Builder<'_>, ty: Type, budget: &mut Budget) -> Value {
         let (size, word_size) = (b.module.types.size(ty), self.word_size(b));
         let bits = if !budget.spend(8) {
             return placeholder(b, ty);
-        } else if self.unit.is_vector()
-            && ty.is_vector()
-            && size == 16
-            && self.rules != Rules::Scalar
+        } else if let Some(scalar) =
+            ty.scalar().filter(|_| ty.is_vector() && (3..=16).contains(&size))
+            && self.unit.is_vector()
+            && self.is_aligned
         {
-            let element = self.offset(b, 16, None);
-            let buffer = self.buffer(b);
-            let pointer = b.index(buffer, element);
-            b.load(pointer)
+            return self.load_aligned_vector(b, ty, scalar);
         } else if !ty.is_numeric() && b.module.types.length(ty).is_some() || ty.width() > 1 {
             return compose(b, ty, &mut |b, index| {
                 let part = part_type(b, ty, index);
