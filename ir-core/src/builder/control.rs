@@ -122,6 +122,18 @@ impl Builder<'_> {
         self.terminate(Op::Return, &[value]);
     }
 
+    /// Makes the fragment a helper invocation. The block goes on.
+    pub fn discard(&mut self) {
+        self.emit(Op::Discard, Type::VOID, &[]);
+    }
+
+    /// Runs `body` as the critical section of an entry point that has an interlock.
+    pub fn interlocked(&mut self, body: impl FnOnce(&mut Self)) {
+        self.emit(Op::BeginInterlock, Type::VOID, &[]);
+        body(self);
+        self.emit(Op::EndInterlock, Type::VOID, &[]);
+    }
+
     /// Returns from a function that has no result.
     pub fn ret_void(&mut self) {
         self.terminate(Op::Return, &[]);

@@ -13,7 +13,7 @@ use crate::{
 
 /// An operation that has not been built yet, on the operands `A`.
 ///
-/// It is built anew each time that it is used as an [`Operand`], and [`Builder::value`] is the
+/// It is built anew each time that it is used as an [`Operand`], and [`Builder::read`] is the
 /// `let` that builds it once. It reads as WGSL does: a pointer that stands where a value is needed
 /// is loaded, and a Rust `i32` or `f64` takes the type that the other operands ask for.
 #[derive(Clone, Copy, Debug)]
@@ -203,24 +203,43 @@ impl Builder<'_> {
     /// `place = value`, with the conveniences of an [`Expr`].
     pub fn assign(&mut self, place: impl Operand, value: impl Operand) {
         let (place, value) = (self.value(place), value.into_argument(self));
-        let value = self.settle(value, self.pointee(place).scalar());
+        let stored = self.pointee(place);
+        let value = match value {
+            Argument::Value(address)
+                if self
+                    .module
+                    .types
+                    .as_pointer(self.ty(address))
+                    .is_some_and(|it| it.pointee == stored) =>
+            {
+                self.load(address)
+            }
+            _ => self.settle(value, stored.scalar()),
+        };
         self.store(place, value);
     }
 
-    /// The value of an operand, or what it points at if it is a pointer and no device address.
+    /// WGSL's `let`: the value of an operand, or what it points at if it is a pointer and no device
+    /// address. [`Self::value`] keeps the pointer.
     pub fn read(&mut self, operand: impl Operand) -> Value {
-        let value = self.value(operand);
-        match self.module.types.as_pointer(self.ty(value)) {
-            Some(pointer) if pointer.space != AddressSpace::Device => self.load(value),
-            _ => value,
-        }
+        let argument = operand.into_argument(self);
+        self.settle(argument, None)
+    }
+
+    /// Builds an expression for its effect: a call, a barrier or an atomic operation.
+    pub fn run<A: Arguments>(&mut self, expression: Expr<A>) {
+        self.value(expression);
     }
 
     /// An argument as a value. A number is made of `wanted` if that can hold it, and is otherwise
     /// an `i32` or an `f32`.
     pub(super) fn settle(&mut self, argument: Argument, wanted: Option<Scalar>) -> Value {
         let number = match argument {
-            Argument::Value(value) => return self.read(value),
+            Argument::Value(value) => {
+                let pointer = self.module.types.as_pointer(self.ty(value));
+                let is_place = pointer.is_some_and(|pointer| pointer.space != AddressSpace::Device);
+                return if is_place { self.load(value) } else { value };
+            }
             Argument::Number(number) => number,
         };
         let is_float = number.scalar().is_float();

@@ -200,6 +200,31 @@ impl Types {
         Ok(array)
     }
 
+    /// An atomic.
+    pub fn atomic(&mut self, scalar: Scalar) -> Type {
+        self.intern(TypeKind::Atomic(scalar.ty()))
+    }
+
+    /// A texture.
+    pub fn texture(&mut self, dimension: Dimension, class: TextureClass) -> Type {
+        self.intern(TypeKind::Texture(Texture { dimension, class }))
+    }
+
+    /// A sampler, which may compare with a depth reference.
+    pub fn sampler(&mut self, comparison: bool) -> Type {
+        self.intern(TypeKind::Sampler { comparison })
+    }
+
+    /// A texture together with its sampler.
+    pub fn combined(&mut self, texture: Type) -> Type {
+        self.intern(TypeKind::Combined(texture))
+    }
+
+    /// The buffer device address of a `pointee` that can be read and written.
+    pub fn address(&mut self, pointee: Type) -> Type {
+        self.pointer(AddressSpace::Device, pointee, Access::ReadWrite)
+    }
+
     /// An array of descriptors.
     pub fn binding_array(&mut self, element: Type, length: impl Into<Length>) -> Type {
         self.intern(TypeKind::BindingArray { element, length: length.into() })

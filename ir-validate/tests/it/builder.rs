@@ -1,8 +1,8 @@
 //! What the builder makes is valid, and its misuse is reported.
 
 use sinopia_ir_core::{
-    Access, AddressSpace, Builtin, BuiltinValue, Dimension, Expression, Io, Length, Member, Module,
-    Scalar, Span, Stage, Texture, TextureClass, Type, TypeKind,
+    Access, AddressSpace, Builtin, BuiltinValue, Dimension, EntryPoint, Expression, Interlock, Io,
+    Length, Member, Module, Scalar, Span, Stage, TextureClass, Type,
 };
 use sinopia_ir_validate::{Capabilities, validate};
 
@@ -12,7 +12,7 @@ const VEC4F: Type = Type::vector(Scalar::F32, 4);
 #[test]
 fn a_kernel_reads_like_its_wgsl() {
     let mut module = Module::new();
-    let counter = module.types.intern(TypeKind::Atomic(Type::U32));
+    let counter = module.types.atomic(Scalar::U32);
     let numbers = module.types.array(Type::U32, Length::Runtime).unwrap();
     let members = vec![Member::new("longest", counter), Member::new("numbers", numbers)];
     let data = module.types.structure("Data", members).unwrap();
@@ -36,7 +36,7 @@ fn a_kernel_reads_like_its_wgsl() {
         let i = b.builtin_input(BuiltinValue::LocalInvocationIndex);
         let start = b.read(data.field("numbers").at(i));
         let count = b.call(steps, &[start]);
-        b.value(Builtin::AtomicMax.of((data.field("longest"), !count)));
+        b.run(Builtin::AtomicMax.of((data.field("longest"), !count)));
         b.while_(total.less(10), |b| {
             b.assign(total, -Builtin::Max.of((count.to(Scalar::F32), 0.5)) + total);
             b.if_else(total.equal(0), |b| b.continue_(), |b| b.break_());
@@ -49,9 +49,8 @@ fn a_kernel_reads_like_its_wgsl() {
 #[test]
 fn stages_take_inputs_and_return_outputs() {
     let mut module = Module::new();
-    let texture = Texture { dimension: Dimension::D2, class: TextureClass::Sampled(Scalar::F32) };
-    let texture = module.types.intern(TypeKind::Texture(texture));
-    let combined = module.types.intern(TypeKind::Combined(texture));
+    let texture = module.types.texture(Dimension::D2, TextureClass::Sampled(Scalar::F32));
+    let combined = module.types.combined(texture);
     let image = module.handle("image", (0, 0), combined);
     module.entry_point("vertex", Stage::Vertex, |b| {
         let xy = b.input("xy", VEC2F, Io::location(0));
@@ -87,4 +86,26 @@ fn misuse_names_the_instruction_and_its_span_once() {
         b.if_(true, |b| b.break_());
     });
     insta::assert_snapshot!(validate(&module, Capabilities::empty()).unwrap_err());
+}
+
+#[test]
+fn addresses_are_followed_only_where_their_pointee_is_needed() {
+    let mut module = Module::new();
+    let address = module.types.address(Type::F32);
+    let pair = module.types.array(address, 2).unwrap();
+    let pair = module.variable("pair", AddressSpace::Immediate, pair);
+    let entry_point =
+        EntryPoint { interlock: Some(Interlock::PixelOrdered), ..Stage::Fragment.into() };
+    module.entry_point("main", entry_point, |b| {
+        let (cursor, to, sum) = (b.var(pair.at(0)), b.read(pair.at(1)), b.var(0.0));
+        b.for_range(0, 4, 1, |b, _| {
+            let from = b.read(cursor);
+            b.assign(sum, sum + from);
+            b.interlocked(|b| b.assign(to, from));
+            let next = b.offset(cursor, 1);
+            b.assign(cursor, next);
+        });
+        b.if_(sum.less(0), |b| b.discard());
+    });
+    validate(&module, Capabilities::empty()).unwrap();
 }

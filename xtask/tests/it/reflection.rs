@@ -79,3 +79,19 @@ fn extensions_that_the_version_includes_are_left_out() {
     );
     assert_eq!((new.version, new.features, new.extensions), ((1, 2), old.features, vec![]));
 }
+
+#[test]
+fn the_deepest_structs_are_described_on_a_small_stack() {
+    let nested = (1..250).map(|depth| format!("struct S{depth} {{ inner: S{} }}\n", depth - 1));
+    let source = nested.collect::<String>()
+        + "struct S0 { x: f32 }
+        @group(0) @binding(0) var<storage> deep: S249;
+        @compute @workgroup_size(1) fn main() { _ = &deep; }";
+    let describe = move || {
+        let reflection = reflect(&source, &Options::default());
+        (reflection.schema.rust().to_string(), serde_json::to_string(&reflection).unwrap())
+    };
+    let thread = std::thread::Builder::new().stack_size(1 << 20);
+    let (rust, json) = thread.spawn(describe).unwrap().join().unwrap();
+    assert!(rust.contains("pub struct S249") && json.contains("\"S249\""));
+}
