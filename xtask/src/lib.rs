@@ -8,6 +8,7 @@ pub mod cargo;
 pub mod codegen;
 pub mod conformance;
 pub mod diff_tint;
+pub mod diff_val;
 pub mod examples;
 pub mod fuzz;
 pub mod package;

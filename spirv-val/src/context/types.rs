@@ -81,6 +81,7 @@ bitflags::bitflags! {
         const WORKGROUP_POINTER = 1 << 27;
         /// A logical pointer into a storage class that has no variable pointers.
         const FIXED_POINTER = 1 << 28;
+        const SAMPLED_IMAGE = 1 << 29;
     }
 }
 
@@ -230,6 +231,7 @@ impl<'a> Context<'a> {
             Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler => {
                 ty.element = inst.id(0);
                 ty.contains = Contains::TEXTURE | Contains::DESCRIPTOR | Contains::NO_NULL;
+                ty.contains.set(Contains::SAMPLED_IMAGE, inst.op == Op::TypeSampledImage);
             }
             Op::TypeAccelerationStructureKHR => {
                 ty.contains =

@@ -1,6 +1,6 @@
 //! Constants (section 3.3.7), and `OpUndef`.
 
-use sinopia_spirv_grammar::{Capability, Extension, Op, Version};
+use sinopia_spirv_grammar::{Capability, Class, Extension, Op, Version};
 
 use crate::Rule;
 use crate::context::{Contains, Context, Id, Inst, Type};
@@ -196,6 +196,8 @@ fn data(cx: &Context, inst: Inst, ty: &Type) -> Check {
 pub(super) fn operation(cx: &Context, inst: Inst) -> (Rule, Check) {
     let inner = Inst { op: Op(inst.word(0) as u16), args: inst.rest(1), ..inst };
     match ensure_foldable(cx, inner.op).and_then(|()| ensure_computable(cx.ty(inst.result_type))) {
+        // The operands of an access chain may themselves await specialisation.
+        Ok(()) if inner.class() == Class::Memory => (Rule::Constant, Ok(())),
         Ok(()) => super::instruction(cx, inner),
         refused => (Rule::Constant, refused),
     }

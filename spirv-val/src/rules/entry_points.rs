@@ -67,6 +67,14 @@ pub(super) fn check_module(cx: &Context) {
             cx.report(entry.inst, Rule::EntryPoint, Err(fault!("there is already a {entry}")));
         }
     }
+    let uses = |stages: [Stages; 2]| cx.all_stages.intersects(Stages::any(&stages));
+    if cx.is_vulkan()
+        && uses([Stages::TASK_NV, Stages::MESH_NV])
+        && uses([Stages::TASK_EXT, Stages::MESH_EXT])
+    {
+        let fault = fault!(vuid "MeshEXT-07102", "a module cannot have both the NV and the EXT kind of task or mesh shader");
+        cx.report(Inst::NONE, Rule::EntryPoint, Err(fault));
+    }
     if !cx.calls.is_empty() {
         check_calls(cx);
     }
@@ -154,13 +162,6 @@ fn vulkan(cx: &Context, entry: &EntryPoint, has_size_built_in: bool) -> Check {
             "the {entry} cannot have both TileShadingRateQCOM and a local size"
         );
     }
-    let (mesh_nv, mesh_ext) =
-        (Stages::TASK_NV | Stages::MESH_NV, Stages::TASK_EXT | Stages::MESH_EXT);
-    ensure!(
-        !(mesh_ext.contains(entry.stage) && cx.all_stages.intersects(mesh_nv)),
-        vuid "MeshEXT-07102",
-        "the {entry} cannot share a module with TaskNV or MeshNV entry points"
-    );
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Capabilities, extensions and the memory model, and what each environment takes of them.
 
 use sinopia_spirv_grammar::{
-    AddressingModel, Capability as C, Extension as E, MemoryModel, Op, Version,
+    AddressingModel, Capability as C, Extension as E, MemoryModel, Version,
 };
 
 use crate::context::{Context, Inst};
@@ -145,7 +145,7 @@ pub(super) fn memory_model(cx: &Context, inst: Inst) -> Check {
         "Vulkan needs Logical or PhysicalStorageBuffer64 addressing, not {addressing}"
     );
     ensure!(
-        !cx.has(C::BindlessTextureNV) || cx.after(inst).op == Op::SamplerImageAddressingModeNV,
+        !cx.has(C::BindlessTextureNV) || cx.handle_bytes.is_some(),
         "with the BindlessTextureNV capability, OpSamplerImageAddressingModeNV must follow OpMemoryModel"
     );
     Ok(())

@@ -23,13 +23,14 @@ use crate::fault::Check;
 use crate::{Rule, operations};
 
 pub(crate) fn check(cx: &Context) {
+    entry_points::check_module(cx);
     for inst in cx.instructions() {
         let (rule, check) = instruction(cx, inst);
         cx.reject(inst, rule, check);
     }
     types::check_unique(cx);
     control_flow::check_functions(cx);
-    entry_points::check_module(cx);
+
     modes::check_module(cx);
     decorations::check_module(cx);
     memory::check_module(cx);
@@ -105,6 +106,11 @@ fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => (Rule::Memory, chains::compare(cx, inst)),
         Op::LifetimeStart | Op::LifetimeStop => (Rule::Memory, access::lifetime(cx, inst)),
 
+        Op::ExtInstWithForwardRefsKHR
+            if let refused @ Err(_) = debug::forward_references(cx, inst) =>
+        {
+            (Rule::Id, refused)
+        }
         Op::Function => (Rule::Function, functions::function(cx, inst)),
         Op::FunctionCall => (Rule::Function, functions::call(cx, inst)),
 

@@ -66,13 +66,15 @@ pub(super) fn check_module(cx: &Context) {
         [only] => (only.function == function).then_some(only.stage),
         _ => models.get(&function).copied(),
     };
+    let has_size_built_in = cx.all_stages.intersects(Stages::WORKGROUP | Stages::KERNEL)
+        && workgroup_size_built_ins(cx).next().is_some();
     for same in cx.modes.chunk_by(|a, b| (a.function, a.kind) == (b.function, b.kind)) {
         let mut keys = FxHashSet::default();
         for mode in same {
             cx.report(
                 mode.inst,
                 Rule::ExecutionMode,
-                check(cx, mode, stages_of_function(mode.function)),
+                check(cx, mode, stages_of_function(mode.function), has_size_built_in),
             );
             if same.len() > 1 && !keys.insert(is_keyed(mode.kind).then(|| mode.inst.word(2))) {
                 cx.report(
@@ -83,7 +85,7 @@ pub(super) fn check_module(cx: &Context) {
             }
         }
     }
-    if cx.all_stages.intersects(Stages::WORKGROUP | Stages::KERNEL) {
+    if has_size_built_in {
         check_size_built_ins(cx);
     }
     if cx.modes.iter().any(|mode| mode.kind == M::FPFastMathDefault) {
@@ -91,7 +93,12 @@ pub(super) fn check_module(cx: &Context) {
     }
 }
 
-fn check(cx: &Context, &Mode { function, kind, inst }: &Mode, stages: Option<Stages>) -> Check {
+fn check(
+    cx: &Context,
+    &Mode { function, kind, inst }: &Mode,
+    stages: Option<Stages>,
+    has_size_built_in: bool,
+) -> Check {
     let Some(stages) = stages else {
         return Err(fault!("{function} has an execution mode, but is no entry point"));
     };
@@ -115,6 +122,8 @@ fn check(cx: &Context, &Mode { function, kind, inst }: &Mode, stages: Option<Sta
         stages - allowed
     );
 
+    // A built-in overrides the size that a mode gives.
+    let sized = if has_size_built_in { Id::NONE } else { function };
     let is_mesh = cx.is_vulkan() && stages.contains(Stages::MESH_EXT);
     match kind {
         M::OriginLowerLeft => {
@@ -133,21 +142,23 @@ fn check(cx: &Context, &Mode { function, kind, inst }: &Mode, stages: Option<Sta
             let is_tiled = inst.word(2).is_power_of_two() && inst.word(3).is_power_of_two();
             ensure!(is_tiled, "the x and y of {kind} must be powers of two");
         }
-        M::LocalSize => size(cx, function, [2, 3, 4].map(|index| Some(inst.word(index).into())))?,
-        M::LocalSizeId => local_size_id(cx, inst)?,
+        M::LocalSize => size(cx, sized, [2, 3, 4].map(|index| Some(inst.word(index).into())))?,
+        M::LocalSizeId => local_size_id(cx, inst, sized)?,
         M::FPFastMathDefault => fast_math_default(cx, inst)?,
-        M::OpacityMicromapIdKHR => drop(cx.operand(inst, 2, Shape::BOOL)?),
+        M::OpacityMicromapIdKHR => {
+            drop(cx.operand(inst, 2, Shape::BOOL).map_err(|fault| fault.at(cx.def(inst.id(2))))?)
+        }
         _ => {}
     }
     Ok(())
 }
 
-fn local_size_id(cx: &Context, inst: Inst) -> Check {
+fn local_size_id(cx: &Context, inst: Inst, sized: Id) -> Check {
     if cx.is_vulkan() && cx.options.environment.release() < 13 && !cx.options.allow_local_size_id {
         let fault = fault!("LocalSizeId needs Vulkan 1.3 or the maintenance4 feature");
         return Err(fault.remedy(Remedy::feature("maintenance4", "--allow-localsizeid")));
     }
-    size(cx, inst.id(0), [2, 3, 4].map(|index| cx.constant(inst.id(index))))
+    size(cx, sized, [2, 3, 4].map(|index| cx.constant(inst.id(index))))
 }
 
 /// Checks a workgroup size, whose dimensions are `None` if they await specialisation.
@@ -232,11 +243,16 @@ fn check_fast_math_decorations(cx: &Context) {
         needs: "an entry point without FPFastMathDefault, being decorated with NoContraction or Fast",
         vuid: None,
     };
-    for applied in &cx.decorations {
-        let is_fast = applied.kind == Decoration::FPFastMathMode
-            && Fast(applied.value()).intersects(Fast::Fast);
-        if is_fast || applied.kind == Decoration::NoContraction {
-            let inst = cx.def(applied.target);
+    // A specialisation constant passes the decoration on to what uses it.
+    let mut decorated = FxHashSet::default();
+    for inst in cx.instructions().filter(|inst| inst.result != Id::NONE) {
+        let flags = cx.decoration_value(inst.result, Decoration::FPFastMathMode).map(Fast);
+        let mut is_old = flags.is_some_and(|flags| flags.intersects(Fast::Fast))
+            || cx.is_decorated(inst.result, Decoration::NoContraction);
+        cx.for_each_id(inst, |id, _| is_old |= decorated.contains(&id));
+        if is_old && cx.is_constant(inst.result) {
+            decorated.insert(inst.result);
+        } else if is_old {
             cx.report(inst, Rule::ExecutionMode, cx.demand(inst, &NO_DEFAULT));
         }
     }

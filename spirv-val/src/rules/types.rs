@@ -20,6 +20,9 @@ const STORAGE_8_BIT: &[C] = &[
 
 /// Aggregates and pointers can be declared twice, to be decorated differently; other types cannot.
 pub(super) fn check_unique(cx: &Context) {
+    if cx.allows_repeated_types {
+        return;
+    }
     let mut seen = FxHashSet::with_capacity_and_hasher(cx.types.len(), Default::default());
     for ty in &cx.types {
         let is_aggregate =
@@ -233,7 +236,7 @@ pub(super) fn structure(cx: &Context, inst: Inst) -> Check {
 fn opaque_members(cx: &Context, ty: &Type) -> Check {
     let id = ty.id;
     if cx.has(C::DescriptorHeapEXT) {
-        ensure!(!ty.holds(Contains::OTHER_OPAQUE), vuid "DescriptorHeapEXT-11482", "{id} holds an opaque type that is no descriptor");
+        ensure!(!ty.holds(Contains::OTHER_OPAQUE) && (!ty.holds(Contains::SAMPLED_IMAGE) || cx.has(C::BindlessTextureNV)), vuid "DescriptorHeapEXT-11482", "{id} holds an opaque type that is no descriptor");
     } else {
         let textures =
             if cx.has(C::BindlessTextureNV) { Contains::empty() } else { Contains::TEXTURE };

@@ -78,9 +78,13 @@ fn declare_features(cx: &mut Context) {
                 cx.capabilities.declare(Capability(inst.word(last)))
             }
             Op::Extension | Op::ConditionalExtensionINTEL => {
-                Extension::from_name(&inst.string(last))
-                    .into_iter()
-                    .for_each(|known| cx.extensions.insert(known));
+                let name = inst.string(last);
+                match Extension::from_name(&name) {
+                    Some(known) => cx.extensions.insert(known),
+                    None => {
+                        cx.allows_repeated_types |= name == "SPV_VALIDATOR_ignore_type_decl_unique"
+                    }
+                }
             }
             _ => break,
         }
@@ -92,6 +96,9 @@ struct Scanner<'c, 'a> {
     bound: u32,
     section: Section,
     place: Place,
+    /// The last opcode at module scope.
+    previous: Op,
+
     /// The current block, numbered as `Def::block` is. Parameters belong to the first block.
     block: u32,
     first_block: u32,
@@ -113,6 +120,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
             bound,
             section: Section::Capabilities,
             place: Place::Module,
+            previous: Op::Nop,
             block: 0,
             first_block: 0,
             function_offset: u32::MAX,
@@ -312,6 +320,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
                     inst,
                 });
             }
+            Op::SamplerImageAddressingModeNV => cx.handle_bytes = Some(inst.word(0) / 8),
             Op::TypeForwardPointer => {
                 let def = cx.ids.get_mut(inst.id(0));
                 if def.offset == 0 {

@@ -109,8 +109,18 @@ impl<'a> Scanner<'_, 'a> {
         } else if matches!(section, Section::MemoryModel | Section::AddressingMode) {
             bail!("a module has only one {}", inst.op);
         }
+        let previous = std::mem::replace(&mut self.previous, inst.op);
         match inst.op {
             Op::Function => self.begin_function(inst),
+            Op::SourceContinued if !matches!(previous, Op::Source | Op::SourceContinued) => {
+                self.cx.report(
+                    inst,
+                    Rule::Debug,
+                    Err(fault!(
+                        "OpSourceContinued must follow OpSource or another OpSourceContinued"
+                    )),
+                );
+            }
             Op::GroupDecorate | Op::GroupMemberDecorate => self.groups.push(inst),
             _ => {}
         }
@@ -125,7 +135,7 @@ impl<'a> Scanner<'_, 'a> {
             Op::Variable | Op::UntypedVariableKHR | Op::Undef | Op::PoisonKHR => Section::Globals,
             Op::Line | Op::NoLine => here,
             Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
-                Section::Globals
+                self.section.clamp(Section::Annotations, Section::Globals)
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR | Op::CompositeExtract
                 if here == Section::Graphs =>

@@ -220,8 +220,11 @@ fn check_kind(cx: &Context, user: Inst, id: Id, marks: Marks) -> Check {
             "{} cannot use the decoration group {id}",
             name()
         );
-        let takes_any =
-            matches!(class, Class::Type | Class::Graph) || takes_typeless(user) || takes_type(user);
+        let is_alias_list = cx.op(id) == Op::AliasScopeListDeclINTEL;
+        let takes_any = is_alias_list
+            || matches!(class, Class::Type | Class::Graph)
+            || takes_typeless(user)
+            || takes_type(user);
         ensure!(takes_any, "{} needs a value, but {id} is an {}", name(), cx.op(id));
     }
     if marks.contains(Marks::FUNCTION) {

@@ -7,7 +7,7 @@ use sinopia_layout::Rules;
 use sinopia_spirv_grammar::{Decoration as D, Op};
 
 use super::Root;
-use crate::context::{Context, Id, Type};
+use crate::context::{Contains, Context, Id, Type};
 use crate::fault::{Check, Fault, bail, ensure, fault};
 
 #[derive(Clone, Copy)]
@@ -38,7 +38,6 @@ enum State {
     /// Part of the root with this index.
     Wanted(usize),
     Measured(Measure),
-    Faulty,
 }
 
 struct Measurer<'a> {
@@ -63,20 +62,12 @@ pub(super) fn measure(cx: &Context, roots: &[Root], scheme: Scheme) -> Vec<(Root
     let (mut measurer, mut faults) = (Measurer { cx, scheme, states }, Vec::new());
     for (index, ty) in cx.types.iter().enumerate() {
         let State::Wanted(root) = measurer.states[index] else { continue };
-        let is_sound = faults.is_empty()
-            || parts(cx, ty)
-                .all(|part| !matches!(measurer.states[cx.type_index(part)], State::Faulty));
-        measurer.states[index] = match is_sound.then(|| measurer.ty(ty)) {
-            Some(Ok(measure)) => State::Measured(measure),
-            outcome => {
-                faults.extend(
-                    outcome
-                        .and_then(Result::err)
-                        .map(|fault| (roots[root], fault.or_at(cx.def(ty.id)))),
-                );
-                State::Faulty
-            }
-        };
+        let measure = measurer.ty(ty).unwrap_or_else(|fault| {
+            faults.push((roots[root], fault.or_at(cx.def(ty.id))));
+            // This measure fits anywhere, so what holds the type is not blamed as well.
+            EMPTY
+        });
+        measurer.states[index] = State::Measured(measure);
     }
     for &root in roots {
         if measurer.of(root.ty).straddles & 1 != 0 {
@@ -147,7 +138,13 @@ impl Measurer<'_> {
             ),
             _ => return None,
         };
-        layout.map(|layout| (layout.size, layout.alignment, vuid))
+        // With bindless textures, a handle is a number.
+        let handle = self
+            .cx
+            .handle_bytes
+            .filter(|_| ty.holds(Contains::TEXTURE))
+            .map(|bytes| (bytes, bytes, vuid));
+        layout.map(|layout| (layout.size, layout.alignment, vuid)).or(handle)
     }
 
     fn vector(&self, bytes: u32, count: u32) -> Measure {

@@ -119,9 +119,7 @@ impl Structure {
             Construct { kind: Kind::Switch, entry, .. } if entry == block => {
                 self.case_order(flow, block)
             }
-            Construct { kind: Kind::Loop, entry, .. } if entry == block => {
-                self.continue_entries(flow, block)
-            }
+
             _ => Ok(()),
         })
     }
@@ -399,23 +397,6 @@ impl Structure {
             flow.id(back_edge)
         );
         fault.at(flow.label(back_edge))
-    }
-
-    /// Not even a block that cannot be reached may branch to a continue target from outside its loop.
-    fn continue_entries(&self, flow: &Flow, header: u32) -> Check {
-        let target = self.node(header).continue_target;
-        for &block in flow.predecessors.neighbours(target).iter().filter(|_| target != header) {
-            let is_inside = self.dominators.is_reachable(block);
-            ensure_at!(
-                flow,
-                block,
-                is_inside,
-                "{} branches to the continue target {} from outside its loop",
-                flow.id(block),
-                flow.id(target)
-            );
-        }
-        Ok(())
     }
 
     /// A case must be listed right before the one that it falls into.

@@ -3,7 +3,9 @@
 mod effects;
 
 use rustc_hash::FxHashSet;
-use sinopia_spirv_grammar::{BuiltIn, Decoration as D, FPFastMathMode, Op, StorageClass as S};
+use sinopia_spirv_grammar::{
+    BuiltIn, Class, Decoration as D, FPFastMathMode, Op, StorageClass as S,
+};
 
 pub(super) use self::effects::check_module;
 use super::debug::ensure_member;
@@ -94,6 +96,11 @@ fn check_target(cx: &Context, target: Id, kind: D, value: u32) -> Check {
             (cx.is_constant(target), "a constant, if it is WorkgroupSize")
         }
         _ if kind == D::BuiltIn => (is_variable, "a variable or a member"),
+        _ if kind == D::CooperativeMatrixTransposeEXT => (
+            cx.def(target).class() == Class::Conversion
+                && cx.type_of(target).is_cooperative_matrix(),
+            "a conversion of a cooperative matrix",
+        ),
         Target::Any => return Ok(()),
         Target::Nothing => (false, "a member of a structure"),
         Target::Structure => (op == Op::TypeStruct, "a structure type"),

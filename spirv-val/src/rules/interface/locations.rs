@@ -7,8 +7,9 @@ use crate::context::{Contains, Context, EntryPoint, Id, Inst, Stages, Type};
 use crate::fault::{Check, Fault, ensure, fault, standalone};
 use crate::limits::LOCATIONS;
 
-/// Inputs, outputs, their per-patch kinds and the second blend source each have locations of their own.
-const SPACES: u32 = 5;
+/// Inputs, outputs and their per-patch kinds each have locations of their own; so do the second
+/// blend source and further geometry streams, of which Vulkan has three.
+const SPACES: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Locations {
@@ -70,10 +71,13 @@ impl Locations {
             return if is_block { Ok(()) } else { Err(fault()) };
         }
 
-        let space = if index == Some(1) {
-            4
-        } else {
-            u32::from(storage == S::Output) + 2 * u32::from(is_patch)
+        let stream = cx
+            .decoration_value(id, D::Stream)
+            .filter(|_| (entry.stage, storage) == (Stages::GEOMETRY, S::Output));
+        let space = match (index, stream) {
+            (Some(1), _) => 4,
+            (_, Some(stream @ 1..)) => 4 + (stream - 1) % 4,
+            _ => u32::from(storage == S::Output) + 2 * u32::from(is_patch),
         };
         let slot = |location, component: Option<u32>| Slot {
             storage,

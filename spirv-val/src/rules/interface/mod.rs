@@ -18,6 +18,9 @@ pub(super) fn check_module(cx: &Context) {
     for (batch, first) in cx.entry_points.chunks(64).zip((0..).step_by(64)) {
         uses.check(batch, first);
     }
+    if cx.is_vulkan() && cx.has(C::TileImageColorReadAccessEXT) {
+        resources::check_tile_images(cx);
+    }
     let mut locations = locations::Locations::default();
     for entry in &cx.entry_points {
         cx.report(entry.inst, Rule::Interface, counts(cx, entry));
@@ -154,7 +157,7 @@ fn interpolation(cx: &Context, entry: &EntryPoint, variable: Inst) -> Check {
             bail!(vuid "Flat-06201", "{id} is a fragment output, so it cannot have {kind}");
         }
         (Stages::FRAGMENT, S::Input)
-            if ty.is(Shape::INT.or_vector()) || ty.is(Shape::FLOAT.bits(64).or_vector()) =>
+            if ty.is(Shape::INT.or_vector()) || ty.is(Shape::FLOAT.bits(64)) =>
         {
             ensure!(has(D::Flat), vuid "Flat-04744", "{id} is a fragment input of integers or doubles, so it must be Flat");
         }

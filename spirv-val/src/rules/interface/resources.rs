@@ -1,11 +1,12 @@
 //! The decorations by which an application finds a global variable.
 
+use rustc_hash::FxHashSet;
 use sinopia_spirv_grammar::{BuiltIn, Decoration as D, Op, StorageClass as S};
 
-use crate::Api;
 use crate::context::{Context, Inst};
 use crate::fault::{Check, ensure, fault, standalone};
 use crate::rules::memory::variables::is_heap;
+use crate::{Api, Rule};
 
 /// `is_reached` says whether an entry point uses the variable.
 pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
@@ -26,6 +27,8 @@ pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
     if let Some(built_in) = cx.decoration_value(id, D::BuiltIn).map(BuiltIn) {
         let is_placed = cx.is_decorated(id, D::Location) || cx.is_decorated(id, D::Component);
         ensure!(!is_placed, vuid "Location-04915", "{id} is the built-in {built_in}, so it has no Location or Component");
+        let is_level = matches!(built_in, BuiltIn::TessLevelInner | BuiltIn::TessLevelOuter);
+        ensure!(!is_level || cx.is_decorated(id, D::Patch), vuid "TessLevelInner-10880", "the built-in {built_in} needs the Patch decoration");
     }
     if matches!(storage, S::Uniform | S::StorageBuffer | S::PushConstant)
         && held.op == Op::TypeStruct
@@ -56,4 +59,18 @@ pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
         }
     }
     Ok(())
+}
+
+/// Each tile image has a colour attachment's location to itself.
+pub(super) fn check_tile_images(cx: &Context) {
+    let mut taken = FxHashSet::default();
+    for &variable in cx.globals.iter().filter(|variable| S(variable.word(0)) == S::TileImageEXT) {
+        let id = variable.result;
+        let fault = match cx.decoration_value(id, D::Location) {
+            Some(location) if taken.insert(location) => continue,
+            Some(location) => fault!("{id} is the second tile image at location {location}"),
+            None => fault!("the tile image {id} needs a Location"),
+        };
+        cx.report(variable, Rule::Interface, Err(fault.vuid(standalone!("TileImageEXT-08723"))));
+    }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use sinopia_spirv_grammar::{Capability, Op, StorageClass as S};
 
 use super::chains::{Chain, is_block_array, step};
-use crate::context::{Contains, Context, Id, Inst, Marks};
+use crate::context::{Contains, Context, Id, Inst, Marks, Type};
 use crate::fault::{Check, bail, ensure};
 use crate::{Remedy, Rule};
 
@@ -81,7 +81,7 @@ pub(super) fn check_module(cx: &Context) {
 
 fn origin(cx: &Context, inst: Inst) -> Check {
     match inst.op {
-        Op::Undef | Op::PoisonKHR | Op::SpecConstantOp => Ok(()),
+        Op::Undef | Op::PoisonKHR | Op::SpecConstantOp | Op::ConstantFunctionPointerINTEL => Ok(()),
         op if makes_fixed_pointer(op) => Ok(()),
         op if makes_variable_pointer(op) || op == Op::Function => {
             ensure_variable_pointers(cx, inst, cx.ty(inst.result_type).storage)
@@ -94,6 +94,8 @@ fn origin(cx: &Context, inst: Inst) -> Check {
 struct Facts {
     is_variable: bool,
     is_in_matrix: bool,
+    /// Whether it is an untyped variable that holds an array of blocks, or a copy of one.
+    is_block_array: bool,
     /// One variable that it can point into, and whether there is another.
     root: Option<Id>,
     has_other_root: bool,
@@ -105,6 +107,7 @@ impl Facts {
         Facts {
             is_variable: self.is_variable || other.is_variable,
             is_in_matrix: self.is_in_matrix || other.is_in_matrix,
+            is_block_array: self.is_block_array || other.is_block_array,
             root: self.root.or(other.root),
             has_other_root: self.has_other_root || other.has_other_root || differs,
         }
@@ -143,13 +146,16 @@ impl Flow {
                 _ => flow.add(cx, inst, function),
             }
         }
-        // Facts only grow, and each can do so four times.
+        // Facts only grow, and each can do so five times.
         let mut pending: Vec<_> = flow.facts.keys().copied().collect();
         while let Some(node) = pending.pop() {
             let given = flow.facts[&node];
             for &next in flow.edges.get(&node).into_iter().flatten() {
                 let facts = flow.facts.entry(next).or_default();
-                let joined = facts.join(given);
+                // Indexing leaves the array of blocks.
+                let is_indexed = matches!(next, Node::Value(id) if Chain::of(cx.op(id)).is_some_and(|chain| cx.def(id).has(chain.first_index())));
+                let joined = facts
+                    .join(Facts { is_block_array: given.is_block_array && !is_indexed, ..given });
                 if std::mem::replace(facts, joined) != joined {
                     pending.push(next);
                 }
@@ -198,6 +204,8 @@ impl Flow {
                 Facts {
                     is_variable,
                     is_in_matrix: enters_matrix(cx, inst),
+                    is_block_array: inst.op == Op::UntypedVariableKHR
+                        && is_block_array(cx, cx.data_type(inst)),
                     root,
                     has_other_root: false,
                 },
@@ -218,6 +226,15 @@ impl Flow {
                 inst.op
             );
         }
+        if let Some(accessed) =
+            untyped_access(cx, inst).filter(|_| self.facts(inst.id(0)).is_variable)
+        {
+            ensure!(
+                !accessed.holds(Contains::MATRIX),
+                "the variable pointer {} cannot point to a matrix, or to what holds one",
+                inst.id(0)
+            );
+        }
         let facts = self.facts(inst.result);
         if !facts.is_variable {
             return Ok(());
@@ -225,7 +242,7 @@ impl Flow {
         let (id, pointer) = (inst.result, cx.ty(inst.result_type));
         let pointee = cx.ty(pointer.element);
         ensure!(
-            !is_block_array(cx, pointee),
+            !is_block_array(cx, pointee) && !facts.is_block_array,
             "the variable pointer {id} cannot point to an array of blocks"
         );
         ensure!(
@@ -253,4 +270,14 @@ fn enters_matrix(cx: &Context, inst: Inst) -> bool {
         ty = part;
     }
     false
+}
+
+/// The type that a load or store gives to the memory behind an untyped pointer.
+fn untyped_access<'a>(cx: &'a Context, inst: Inst) -> Option<&'a Type> {
+    match inst.op {
+        _ if cx.type_of(inst.id(0)).op != Op::TypeUntypedPointerKHR => None,
+        Op::Load => Some(cx.ty(inst.result_type)),
+        Op::Store => Some(cx.type_of(inst.id(1))),
+        _ => None,
+    }
 }
