@@ -154,7 +154,14 @@ impl Dominators {
             order.reserve(count);
         }
         self.stack.reserve(count);
-        self.enter(0, NONE);
+        self.search_from(0, successors);
+    }
+
+    /// Carries the search on from another root. Only the orders and back edges mean anything for what that finds.
+    pub fn search_from(&mut self, root: u32, successors: &Graph) {
+        if !self.is_reachable(root) {
+            self.enter(root, NONE);
+        }
         while let Some((node, next)) = self.stack.last_mut() {
             let node = *node;
             if let Some(&successor) = successors.neighbours(node).get(*next as usize) {

@@ -36,8 +36,6 @@ pub(crate) struct Context<'a> {
     /// With those that they imply.
     pub capabilities: CapabilitySet,
     pub extensions: ExtensionSet,
-    /// Whether the module declares the pseudo-extension that some old producers rely on for this.
-    pub allows_repeated_types: bool,
     pub addressing: AddressingModel,
     pub memory_model: MemoryModel,
     /// The size of an image or sampler, from `OpSamplerImageAddressingModeNV`.
@@ -81,7 +79,7 @@ impl<'a> Context<'a> {
             version: Version::V1_0,
             capabilities: CapabilitySet::new(),
             extensions: ExtensionSet::new(),
-            allows_repeated_types: false,
+
             addressing: AddressingModel::Logical,
             memory_model: MemoryModel::Simple,
             handle_bytes: None,

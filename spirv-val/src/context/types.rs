@@ -82,6 +82,7 @@ bitflags::bitflags! {
         /// A logical pointer into a storage class that has no variable pointers.
         const FIXED_POINTER = 1 << 28;
         const SAMPLED_IMAGE = 1 << 29;
+        const BUFFER_BLOCK = 1 << 30;
     }
 }
 
@@ -326,7 +327,8 @@ impl<'a> Context<'a> {
                 ty.member_decorations |= 1u64.checked_shl(applied.kind.0).unwrap_or(0);
             }
             ty.contains |= match applied.kind {
-                Decoration::Block | Decoration::BufferBlock => Contains::BLOCK,
+                Decoration::Block => Contains::BLOCK,
+                Decoration::BufferBlock => Contains::BLOCK | Contains::BUFFER_BLOCK,
                 Decoration::Location => Contains::LOCATED_MEMBER,
                 Decoration::Offset
                 | Decoration::OffsetIdEXT

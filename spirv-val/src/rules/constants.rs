@@ -1,6 +1,6 @@
 //! Constants (section 3.3.7), and `OpUndef`.
 
-use sinopia_spirv_grammar::{Capability, Class, Extension, Op, Version};
+use sinopia_spirv_grammar::{Capability, Class, Decoration, Extension, Op, Version};
 
 use crate::Rule;
 use crate::context::{Contains, Context, Id, Inst, Type};
@@ -94,9 +94,8 @@ fn composite(cx: &Context, inst: Inst, ty: &Type) -> Check {
     inst.ids(0).try_for_each(|id| constituent(cx, inst, id))?;
     let count = match ty.op {
         Op::TypeStruct => Some(ty.count),
-        Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeMatrix | Op::TypeArray => {
-            (ty.count > 0).then_some(ty.count)
-        }
+        Op::TypeArray => cx.constant_u32(cx.def(ty.id).id(1)),
+        Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeMatrix => (ty.count > 0).then_some(ty.count),
         Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV => Some(1),
         Op::TypeTensorARM => return tensor(cx, inst, ty),
         _ => return Err(cx.wrong_result(inst, &"a composite")),
@@ -182,6 +181,11 @@ fn data(cx: &Context, inst: Inst, ty: &Type) -> Check {
     }
     let (needed, found) =
         ((u64::from(ty.count) * u64::from(element.width)).div_ceil(32), inst.args.len() as u64);
+    ensure!(
+        !cx.is_decorated(ty.id, Decoration::ArrayStride),
+        "constant data is packed, so {} cannot have an ArrayStride",
+        ty.id
+    );
     ensure!(found > 0, "{} needs at least one word of data", inst.op);
     ensure!(
         ty.count == 0 || found == needed,

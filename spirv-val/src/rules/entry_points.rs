@@ -50,7 +50,7 @@ pub(super) fn check_module(cx: &Context) {
     let has_size = cx.all_stages.intersects(Stages::WORKGROUP)
         && workgroup_size_built_ins(cx).next().is_some();
     let mut names = FxHashSet::default();
-    for entry in &cx.entry_points {
+    for entry in cx.entry_points.iter().filter(|entry| entry.inst.op == Op::EntryPoint) {
         cx.report(
             entry.inst,
             Rule::EntryPoint,
@@ -59,11 +59,8 @@ pub(super) fn check_module(cx: &Context) {
         if cx.is_vulkan() {
             cx.report(entry.inst, Rule::EntryPoint, vulkan(cx, entry, has_size));
         }
-        let is_unconditional = entry.inst.op == Op::EntryPoint;
-        if cx.entry_points.len() > 1
-            && is_unconditional
-            && !names.insert((entry.model, entry.name()))
-        {
+
+        if cx.entry_points.len() > 1 && !names.insert((entry.model, entry.name())) {
             cx.report(entry.inst, Rule::EntryPoint, Err(fault!("there is already a {entry}")));
         }
     }

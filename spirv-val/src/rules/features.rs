@@ -111,6 +111,8 @@ fn is_offered(cx: &Context, environment: Environment, capability: C) -> bool {
         })
     };
     match environment.api() {
+        // This names no release of Vulkan, but 1.1 with whatever extensions SPIR-V 1.4 needs.
+        Api::Vulkan if environment == Environment::Vulkan1_1Spirv1_4 => true,
         Api::Vulkan => lists(VULKAN),
         Api::OpenCl if capability == C::Int64 => !environment.is_embedded(),
         Api::OpenCl => lists(OPENCL) || cx.has(C::ImageBasic) && lists(OPENCL_IMAGES),

@@ -122,8 +122,6 @@ fn check(
         stages - allowed
     );
 
-    // A built-in overrides the size that a mode gives.
-    let sized = if has_size_built_in { Id::NONE } else { function };
     let is_mesh = cx.is_vulkan() && stages.contains(Stages::MESH_EXT);
     match kind {
         M::OriginLowerLeft => {
@@ -142,8 +140,11 @@ fn check(
             let is_tiled = inst.word(2).is_power_of_two() && inst.word(3).is_power_of_two();
             ensure!(is_tiled, "the x and y of {kind} must be powers of two");
         }
-        M::LocalSize => size(cx, sized, [2, 3, 4].map(|index| Some(inst.word(index).into())))?,
-        M::LocalSizeId => local_size_id(cx, inst, sized)?,
+        // A built-in overrides the size that a mode gives.
+        M::LocalSize if !has_size_built_in => {
+            size(cx, function, [2, 3, 4].map(|index| Some(inst.word(index).into())))?
+        }
+        M::LocalSizeId => local_size_id(cx, inst, has_size_built_in)?,
         M::FPFastMathDefault => fast_math_default(cx, inst)?,
         M::OpacityMicromapIdKHR => {
             drop(cx.operand(inst, 2, Shape::BOOL).map_err(|fault| fault.at(cx.def(inst.id(2))))?)
@@ -153,12 +154,15 @@ fn check(
     Ok(())
 }
 
-fn local_size_id(cx: &Context, inst: Inst, sized: Id) -> Check {
+fn local_size_id(cx: &Context, inst: Inst, is_overridden: bool) -> Check {
     if cx.is_vulkan() && cx.options.environment.release() < 13 && !cx.options.allow_local_size_id {
         let fault = fault!("LocalSizeId needs Vulkan 1.3 or the maintenance4 feature");
         return Err(fault.remedy(Remedy::feature("maintenance4", "--allow-localsizeid")));
     }
-    size(cx, sized, [2, 3, 4].map(|index| cx.constant(inst.id(index))))
+    if is_overridden {
+        return Ok(());
+    }
+    size(cx, inst.id(0), [2, 3, 4].map(|index| cx.constant(inst.id(index))))
 }
 
 /// Checks a workgroup size, whose dimensions are `None` if they await specialisation.

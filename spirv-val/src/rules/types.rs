@@ -20,7 +20,7 @@ const STORAGE_8_BIT: &[C] = &[
 
 /// Aggregates and pointers can be declared twice, to be decorated differently; other types cannot.
 pub(super) fn check_unique(cx: &Context) {
-    if cx.allows_repeated_types {
+    if cx.has_extension(Extension::SPV_VALIDATOR_ignore_type_decl_unique) {
         return;
     }
     let mut seen = FxHashSet::with_capacity_and_hasher(cx.types.len(), Default::default());
@@ -55,9 +55,10 @@ fn needs(is_enabled: bool, what: &str, capabilities: &[C]) -> Check {
 
 pub(super) fn int(cx: &Context, inst: Inst) -> Check {
     let (width, signedness) = (inst.word(0), inst.word(1));
-    ensure!(signedness <= 1, "signedness is 0 or 1, not {signedness}");
+    // The Khronos validator lets any signedness pass at other widths, and modules are written to it.
+    ensure!(signedness <= 1 || width != 32, "signedness is 0 or 1, not {signedness}");
     ensure!(
-        signedness == 0 || !cx.has(C::Kernel),
+        signedness == 0 || width != 32 || !cx.has(C::Kernel),
         "with the Kernel capability, signedness must be 0"
     );
     let has_any_width = cx.has(C::ArbitraryPrecisionIntegersINTEL);
@@ -124,6 +125,7 @@ pub(super) fn vector(cx: &Context, inst: Inst) -> Check {
             cx.has(C::LongVectorEXT) || !component.is(Shape::BOOL),
             "a cooperative vector cannot hold booleans"
         );
+        cx.operand(inst, 1, Shape::INT32)?;
         return positive_count(cx, inst.id(1), "a vector's component count");
     }
     match inst.word(1) {

@@ -1,6 +1,7 @@
 //! Collects decorations, and copies those of groups to their targets.
 
-use sinopia_spirv_grammar::{Decoration, Op};
+use rustc_hash::FxHashSet;
+use sinopia_spirv_grammar::{Decoration, Op, OperandKind};
 
 use crate::context::{Applied, Context, Id, Inst, WHOLE};
 use crate::fault::{Check, fault};
@@ -15,6 +16,15 @@ pub(super) fn list<'a>(cx: &mut Context<'a>, inst: Inst<'a>) {
         _ => return,
     };
     let (kind, parameters) = (Decoration(inst.word(first)), inst.rest(first + 1));
+    // The string forms mean nothing with any other decoration.
+    let is_string_form = matches!(inst.op, Op::DecorateString | Op::MemberDecorateString);
+    if is_string_form
+        && !kind.info().is_some_and(|info| {
+            info.parameters.iter().any(|it| it.kind == OperandKind::LiteralString)
+        })
+    {
+        return;
+    }
     cx.decorations.push(Applied { target: inst.id(0), member, kind, parameters });
 }
 
@@ -32,11 +42,15 @@ fn expand(cx: &mut Context, groups: &[Inst]) -> Check {
         cx.decorations.iter().partition(|applied| cx.op(applied.target) == Op::DecorationGroup);
     shared.sort_by_key(|applied: &Applied| applied.target);
     cx.decorations = own;
+    let mut seen = FxHashSet::default();
     for &inst in groups {
         let rest = &shared[shared.partition_point(|applied| applied.target < inst.id(0))..];
         let group = &rest[..rest.partition_point(|applied| applied.target == inst.id(0))];
         for target in inst.rest(1).chunks(if inst.op == Op::GroupMemberDecorate { 2 } else { 1 }) {
             let (target, member) = (Id(target[0]), target.get(1).copied());
+            if !seen.insert((inst.id(0), target, member)) {
+                continue;
+            }
             cx.decorations.extend(group.iter().map(|applied| Applied {
                 target,
                 member,

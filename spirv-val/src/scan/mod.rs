@@ -78,12 +78,8 @@ fn declare_features(cx: &mut Context) {
                 cx.capabilities.declare(Capability(inst.word(last)))
             }
             Op::Extension | Op::ConditionalExtensionINTEL => {
-                let name = inst.string(last);
-                match Extension::from_name(&name) {
-                    Some(known) => cx.extensions.insert(known),
-                    None => {
-                        cx.allows_repeated_types |= name == "SPV_VALIDATOR_ignore_type_decl_unique"
-                    }
+                if let Some(known) = Extension::from_name(&inst.string(last)) {
+                    cx.extensions.insert(known);
                 }
             }
             _ => break,
@@ -323,8 +319,10 @@ impl<'c, 'a> Scanner<'c, 'a> {
             Op::SamplerImageAddressingModeNV => cx.handle_bytes = Some(inst.word(0) / 8),
             Op::TypeForwardPointer => {
                 let def = cx.ids.get_mut(inst.id(0));
-                if def.offset == 0 {
+                if def.marks.is_empty() {
                     (def.marks, def.index) = (Marks::FORWARD_POINTER, inst.word(1));
+                } else {
+                    cx.report(inst, Rule::Type, Err(fault!("{} is declared already", inst.id(0))));
                 }
             }
             _ if self.section == Section::Annotations => annotations::list(cx, inst),

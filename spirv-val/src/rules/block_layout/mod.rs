@@ -5,7 +5,7 @@ mod measure;
 use sinopia_spirv_grammar::{Capability, Decoration as D, Op, StorageClass as S, Version};
 
 use self::measure::{Scheme, measure};
-use crate::context::{Context, Id, Inst, Type};
+use crate::context::{Contains, Context, Id, Inst, Type};
 use crate::fault::{Check, ensure};
 use crate::{Remedy, Rule};
 use sinopia_layout::Rules;
@@ -57,15 +57,9 @@ fn roots(cx: &Context) -> smallvec::SmallVec<[Root; 8]> {
     };
     for &variable in &cx.globals {
         let (ty, storage) = (cx.data_type(variable), S(variable.word(0)));
-        let is_laid_out = matches!(
-            storage,
-            S::Uniform
-                | S::StorageBuffer
-                | S::PushConstant
-                | S::ShaderRecordBufferKHR
-                | S::Workgroup
-        );
-        if is_laid_out && cx.is_block(ty.innermost) {
+        let is_laid_out =
+            matches!(storage, S::Uniform | S::StorageBuffer | S::PushConstant | S::Workgroup);
+        if is_laid_out && ty.holds(Contains::BLOCK) {
             add(ty.id, storage);
         }
     }
@@ -85,7 +79,13 @@ fn roots(cx: &Context) -> smallvec::SmallVec<[Root; 8]> {
                 | Op::UntypedArrayLengthKHR => (cx.type_of(inst.id(1)), inst.id(0)),
                 _ => continue,
             };
-            if pointer.op == Op::TypeUntypedPointerKHR || !matches!(inst.op, Op::Load | Op::Store) {
+            // Descriptors have a layout only in a heap.
+            let is_laid_out =
+                pointer.storage == S::UniformConstant || !cx.ty(ty).holds(Contains::DESCRIPTOR);
+            if is_laid_out
+                && (pointer.op == Op::TypeUntypedPointerKHR
+                    || !matches!(inst.op, Op::Load | Op::Store))
+            {
                 add(ty, pointer.storage);
             }
         }
@@ -100,7 +100,8 @@ fn rules_of(cx: &Context, Root { ty, storage }: Root) -> Rules {
         S::Workgroup => Rules::Std430,
         _ if options.scalar_block_layout => Rules::Scalar,
         S::Uniform
-            if !cx.is_decorated(ty, D::BufferBlock) && !options.uniform_buffer_standard_layout =>
+            if !cx.ty(ty).holds(Contains::BUFFER_BLOCK)
+                && !options.uniform_buffer_standard_layout =>
         {
             Rules::Std140
         }

@@ -115,13 +115,13 @@ impl Structure {
                 step(self, flow, self.dominators.postorder()[index])?;
             }
         }
-        self.dominators.postorder().iter().try_for_each(|&block| match self.node(block).inner {
-            Construct { kind: Kind::Switch, entry, .. } if entry == block => {
-                self.case_order(flow, block)
+        for &block in self.dominators.postorder() {
+            if self.node(block).inner.kind == Kind::Switch && self.node(block).inner.entry == block
+            {
+                self.case_order(flow, block)?;
             }
-
-            _ => Ok(()),
-        })
+        }
+        self.unreachable_cycles(flow)
     }
 
     fn node(&self, block: u32) -> &Node {
@@ -172,24 +172,14 @@ impl Structure {
         let (terminator, successors) = (flow.terminator(block), flow.successors.neighbours(block));
         let mut new_paths = 0;
         for &target in successors {
-            if self.dominators.is_back_edge(block, target) {
-                let header = self.node_mut(target);
-                let (from, to) = (|| flow.id(block), || flow.id(target));
-                ensure_at!(
-                    flow,
-                    block,
-                    header.continue_target != NONE,
-                    "{} branches back to {}, which is no loop header",
-                    from(),
-                    to()
-                );
-                let earlier = std::mem::replace(&mut header.back_edge, block);
+            if self.is_back_edge(flow, block, target)? {
+                let earlier = std::mem::replace(&mut self.node_mut(target).back_edge, block);
                 ensure_at!(
                     flow,
                     target,
                     earlier == NONE || earlier == block,
                     "the loop {} has more than one back edge",
-                    to()
+                    flow.id(target)
                 );
             }
             if terminator.op != Op::Branch {
@@ -397,6 +387,41 @@ impl Structure {
             flow.id(back_edge)
         );
         fault.at(flow.label(back_edge))
+    }
+
+    /// Even among blocks that cannot be reached, only a loop can be a cycle.
+    fn unreachable_cycles(&mut self, flow: &Flow) -> Check {
+        let reachable = self.dominators.postorder().len();
+        if reachable == self.nodes.len() {
+            return Ok(());
+        }
+        let sources = (0..self.successors.len())
+            .filter(|&block| self.predecessors.neighbours(block).is_empty());
+        sources
+            .chain(0..self.successors.len())
+            .for_each(|root| self.dominators.search_from(root, &self.successors));
+        for &block in &self.dominators.postorder()[reachable..] {
+            flow.successors
+                .neighbours(block)
+                .iter()
+                .try_for_each(|&target| self.is_back_edge(flow, block, target).map(drop))?;
+        }
+        Ok(())
+    }
+
+    /// Whether a branch is a back edge, which must then lead to a loop header.
+    fn is_back_edge(&self, flow: &Flow, block: u32, target: u32) -> Check<bool> {
+        let is_back = self.dominators.is_back_edge(block, target);
+        let is_allowed = !is_back || self.node(target).continue_target != NONE;
+        ensure_at!(
+            flow,
+            block,
+            is_allowed,
+            "{} branches back to {}, which is no loop header",
+            flow.id(block),
+            flow.id(target)
+        );
+        Ok(is_back)
     }
 
     /// A case must be listed right before the one that it falls into.

@@ -29,6 +29,17 @@ pub(in crate::rules) fn check_module(cx: &Context) {
     }
 }
 
+fn may_repeat(kind: D) -> bool {
+    match kind {
+        D::UserSemantic
+        | D::FuncParamAttr
+        | D::CacheControlLoadINTEL
+        | D::CacheControlStoreINTEL => true,
+        D::OffsetIdEXT | D::ArrayStrideIdEXT => false,
+        _ => super::takes_ids(kind),
+    }
+}
+
 /// Checks the decorations of one id or member against each other.
 #[inline]
 fn combination(together: &[Applied]) -> Check {
@@ -42,13 +53,7 @@ fn combination(together: &[Applied]) -> Check {
     // A repeat ends this, so the list is no longer than the grammar's.
     let mut seen = smallvec::SmallVec::<[D; 8]>::new();
     for applied @ &Applied { kind, .. } in together {
-        if matches!(
-            kind,
-            D::UserSemantic
-                | D::FuncParamAttr
-                | D::CacheControlLoadINTEL
-                | D::CacheControlStoreINTEL
-        ) {
+        if may_repeat(kind) {
             continue;
         }
         for &earlier in &seen {
@@ -77,10 +82,7 @@ fn effect(cx: &Context, applied: &Applied) -> Check {
         D::Block | D::BufferBlock => {
             ensure!(cx.op(target) == Op::TypeStruct, "{kind} is for a structure type")
         }
-        D::RelaxedPrecision => ensure!(
-            !cx.is_type(target) || cx.op(target) == Op::TypeStruct,
-            "{kind} is not for a type"
-        ),
+        D::RelaxedPrecision => ensure!(!cx.is_type(target), "{kind} is not for a type"),
         D::NonWritable | D::NonReadable => access(cx, cx.def(target), kind)?,
         D::Uniform | D::UniformId => {
             ensure!(
@@ -120,7 +122,7 @@ fn location(cx: &Context, applied: &Applied) -> Check {
                 return Ok(());
             }
             ensure!(
-                matches!(storage, S::Input | S::Output),
+                matches!(storage, S::Input | S::Output) || cx.op(target) == Op::FunctionParameter,
                 "Component is for Input and Output, not {storage}"
             );
             cx.ty(pointer.element)

@@ -101,6 +101,7 @@ fn check_target(cx: &Context, target: Id, kind: D, value: u32) -> Check {
                 && cx.type_of(target).is_cooperative_matrix(),
             "a conversion of a cooperative matrix",
         ),
+        _ if kind == D::UTFEncodedKHR => (cx.ty(target).is_array(), "an array type"),
         Target::Any => return Ok(()),
         Target::Nothing => (false, "a member of a structure"),
         Target::Structure => (op == Op::TypeStruct, "a structure type"),

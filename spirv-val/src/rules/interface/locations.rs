@@ -65,10 +65,7 @@ impl Locations {
         let ty = if is_per_vertex && whole.is_array() { cx.ty(whole.element) } else { whole };
         let is_block = cx.is_decorated(ty.id, D::Block);
         if ty.has_member_with(D::BuiltIn) {
-            let fault = || {
-                fault!(vuid "Location-04919", "{} has built-in members, so it must be a Block", ty.id).at(cx.def(ty.id))
-            };
-            return if is_block { Ok(()) } else { Err(fault()) };
+            return Ok(());
         }
 
         let stream = cx

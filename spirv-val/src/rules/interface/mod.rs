@@ -132,6 +132,11 @@ impl<'a> Uses<'a> {
             "before SPIR-V 1.4 an interface has only Input and Output, but {id} is in {storage}"
         );
         ensure!(!is_repeated || cx.version < Version::V1_4, "the {entry} lists {id} twice");
+        let ty = cx.data_type(variable);
+        if ty.has_member_with(D::BuiltIn) && !cx.is_decorated(ty.id, D::Block) {
+            let fault = fault!(vuid "Location-04919", "{} has built-in members, so it must be a Block", ty.id);
+            return Err(fault.at(cx.def(ty.id)));
+        }
         if cx.is_vulkan() && matches!(storage, S::Input | S::Output) {
             interpolation(cx, entry, variable)
         } else {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use sinopia_spirv_grammar::{BuiltIn, Decoration as D, Op, StorageClass as S};
 
-use crate::context::{Context, Inst};
+use crate::context::{Contains, Context, Inst};
 use crate::fault::{Check, ensure, fault, standalone};
 use crate::rules::memory::variables::is_heap;
 use crate::{Api, Rule};
@@ -36,7 +36,11 @@ pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
         let (is_block, is_buffer_block) =
             (cx.is_decorated(held.id, D::Block), cx.is_decorated(held.id, D::BufferBlock));
         ensure!(!(storage == S::StorageBuffer && is_buffer_block), vuid "PushConstant-06675", "a StorageBuffer holds a Block, not a BufferBlock");
-        if !is_block && !(storage == S::Uniform && is_buffer_block) {
+        // A structure that only wraps blocks passes for one.
+        let wraps_block = held.holds(Contains::BLOCK)
+            && !is_buffer_block
+            && (storage == S::Uniform || !held.holds(Contains::BUFFER_BLOCK));
+        if !is_block && !wraps_block && !(storage == S::Uniform && is_buffer_block) {
             let vuid = if storage == S::Uniform {
                 standalone!("Uniform-06676")
             } else {
@@ -50,10 +54,7 @@ pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
             .at(cx.def(held.id)));
         }
     }
-    if is_reached
-        && matches!(storage, S::Uniform | S::StorageBuffer | S::UniformConstant)
-        && !is_heap(cx, id)
-    {
+    if matches!(storage, S::Uniform | S::StorageBuffer | S::UniformConstant) && !is_heap(cx, id) {
         for kind in [D::DescriptorSet, D::Binding] {
             ensure!(cx.is_decorated(id, kind), vuid "UniformConstant-06677", "the resource {id} needs a {kind}");
         }

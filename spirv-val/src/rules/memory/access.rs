@@ -187,9 +187,9 @@ fn copy_size(cx: &Context, inst: Inst, ends: [S; 2]) -> Check {
             super::variables::small_access(storage, width).is_some_and(|needed| cx.has(needed))
         })
     };
-    let unit = if !cx.is_shader() || reaches(8) {
+    let unit = if !cx.is_shader() || cx.has(C::Int8) || reaches(8) {
         1
-    } else if reaches(16) {
+    } else if cx.has(C::Int16) || reaches(16) {
         2
     } else {
         4

@@ -269,7 +269,8 @@ fn enters_matrix(cx: &Context, inst: Inst) -> bool {
         let Ok(part) = step(cx, ty, index, cx.constant_value(index)) else { break };
         ty = part;
     }
-    false
+    // An untyped pointer to a matrix is also one to its first column.
+    chain.is_untyped && ty.op == Op::TypeMatrix
 }
 
 /// The type that a load or store gives to the memory behind an untyped pointer.

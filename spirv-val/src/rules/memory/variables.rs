@@ -74,8 +74,8 @@ fn untyped(cx: &Context, inst: Inst, storage: S) -> Check {
         ensure!(cx.is_type(inst.id(1)), "the data type must be a type, but {} is not", inst.id(1));
         let is_block = cx.is_decorated(inst.id(1), D::Block);
         ensure!(
-            is_block || storage != S::Workgroup || !cx.is_vulkan(),
-            "in Vulkan an untyped Workgroup variable must hold a Block"
+            is_block || storage != S::Workgroup || !cx.has(C::WorkgroupMemoryExplicitLayoutKHR),
+            "with explicit workgroup layout, an untyped Workgroup variable must hold a Block"
         );
         return Ok(());
     }
