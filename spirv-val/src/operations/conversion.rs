@@ -155,7 +155,7 @@ pub(super) fn bitcast(cx: &Context, inst: Inst) -> Check {
         (true, false) => cx.operand_meets(inst, 0, is_address(value), ADDRESS),
         (false, true) => cx.result_meets(inst, is_address(result), ADDRESS),
         _ if result.is_cooperative_matrix() || value.is_cooperative_matrix() => {
-            cx.operand_like(inst, 0, NUMBERS, result).map(drop)
+            cx.operand_sized(inst, 0, NUMBERS, result).map(drop)
         }
         _ => {
             let [to, from] = [result, value].map(|ty| ty.width.saturating_mul(ty.count));

@@ -1,7 +1,7 @@
 //! Cooperative matrices: the KHR and NV instructions, and those that extend them.
 
 use sinopia_spirv_grammar::{
-    Capability, CooperativeMatrixLayout as Layout, CooperativeMatrixReduce as Reduce,
+    Capability, Class, CooperativeMatrixLayout as Layout, CooperativeMatrixReduce as Reduce,
     CooperativeMatrixUse as Use, Decoration, ExecutionMode, FPEncoding, Op, Scope, StorageClass,
 };
 
@@ -130,8 +130,10 @@ fn follows_workgroup_size(cx: &Context, inst: Inst) -> Check {
 pub(super) fn same_shape(cx: &Context, inst: Inst, index: usize, like: &Type) -> Check {
     let ty = cx.operand_fits(inst, index, Want::Opaque(like.op))?;
     let (from, to) = (Matrix::of(cx, ty), Matrix::of(cx, like));
-    let converts =
-        inst.class() == sinopia_spirv_grammar::Class::Conversion && inst.op != Op::Bitcast;
+    if like.op == Op::TypeCooperativeMatrixNV && inst.class() == Class::Arithmetic {
+        return Ok(());
+    }
+    let converts = inst.class() == Class::Conversion && inst.op != Op::Bitcast;
     let transposed =
         converts && cx.is_decorated(inst.result, Decoration::CooperativeMatrixTransposeEXT);
     from.has_size_of(inst, to, transposed)?;

@@ -116,21 +116,7 @@ fn hit_object(op: Op) -> Option<Signature> {
         Op::HitObjectRecordHitNV => {
             &[SCENE, INT, INT, INT, UINT, UINT, UINT, VEC3, FLOAT, VEC3, FLOAT, NV_ATTRIBUTES]
         }
-        Op::HitObjectRecordHitMotionNV => &[
-            SCENE,
-            INT,
-            INT,
-            INT,
-            UINT,
-            UINT,
-            UINT,
-            VEC3,
-            FLOAT,
-            VEC3,
-            FLOAT,
-            FLOAT,
-            NV_ATTRIBUTES,
-        ],
+
         Op::HitObjectRecordHitWithIndexNV => {
             &[SCENE, INT, INT, INT, UINT, UINT, VEC3, FLOAT, VEC3, FLOAT, NV_ATTRIBUTES]
         }
@@ -186,7 +172,6 @@ fn hit_object_property(op: Op) -> Option<Want> {
 
 fn check_hit_object(cx: &Context, inst: Inst, (result, operands): Signature) -> Check {
     let name = inst.op.name();
-    object(cx, inst)?;
     let kind = if name.ends_with("NV") { Op::TypeHitObjectNV } else { Op::TypeHitObjectEXT };
     cx.signature(inst, result, &[PointerTo(kind)])?;
     cx.operands_fit(inst, 1, operands)?;
@@ -199,7 +184,7 @@ fn check_hit_object(cx: &Context, inst: Inst, (result, operands): Signature) -> 
     cx.only_in(inst, if reorders { Stages::RAY_GENERATION } else { TRACING }, inst.op)
 }
 
-/// A query or a hit object is named by its declaration, or as an element of one.
+/// A query is named by its declaration, or as an element of one.
 fn object(cx: &Context, inst: Inst) -> Check {
     let id = inst.id(0);
     ensure!(

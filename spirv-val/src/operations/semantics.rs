@@ -30,7 +30,7 @@ pub(super) fn check(
         enabled(cx, bits)?;
         order(cx, inst, bits)?;
         if cx.is_vulkan() || cx.memory_model == MemoryModel::Vulkan {
-            vulkan(inst, bits, scope.filter(|_| cx.is_vulkan()))?;
+            vulkan(inst, bits, scope)?;
         }
         availability(inst, bits)?;
         Ok(Some(bits))

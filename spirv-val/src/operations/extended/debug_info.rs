@@ -79,7 +79,7 @@ fn operands(op: D, is_shader: bool) -> (&'static [Ref], &'static [Ref]) {
             let members =
                 &[Debug(&[D::DebugTypeMember, D::DebugFunction, D::DebugTypeInheritance])];
             return (
-                &[TEXT, Number, SOURCE, Number, Number, SCOPE, TEXT, OrNone(&CONSTANT), Number],
+                &[TEXT, Any, SOURCE, Number, Number, SCOPE, TEXT, OrNone(&CONSTANT), Number],
                 members,
             );
         }
@@ -260,8 +260,7 @@ impl Ref {
             Ref::ReturnType => cx.op(id) == Op::TypeVoid || TypeOrParameter.admits(cx, user, id),
             Ref::Storage => cx.op(id) == Op::Variable || cx.is_constant(id),
             Ref::Index => {
-                cx.type_of(id).is(Shape::INT)
-                    || matches!(debug_op(), Some(D::DebugGlobalVariable | D::DebugLocalVariable))
+                cx.type_of(id).is(Shape::INT) || debug_op() == Some(D::DebugGlobalVariable)
             }
             Ref::ArrayLength => is_array_length(cx, user, id),
         }
@@ -314,7 +313,7 @@ impl fmt::Display for Ref {
             TypeOrParameter => "a debug type or a template parameter",
             Ref::ReturnType => "a debug type, a template parameter or OpTypeVoid",
             Ref::Storage => "an OpVariable or a constant",
-            Ref::Index => "an integer or a debug variable",
+            Ref::Index => "an integer or a DebugGlobalVariable",
             Ref::ArrayLength => {
                 "a 32- or 64-bit integer constant, or a debug variable of unsigned type"
             }

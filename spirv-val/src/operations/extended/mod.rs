@@ -56,10 +56,11 @@ pub(super) fn import(cx: &Context, inst: Inst) -> Check {
         _ => return Ok(()),
     };
     let version = version_of(cx, inst.result);
-    // A set that no instruction uses may be of any version.
-    if version.is_some_and(|version| known.contains(&version))
-        || !cx.users(inst.result).any(|(user, _)| user.is_ext_inst())
-    {
+    let is_unused_reflection = || {
+        set == ExtInstSet::ClspvReflection
+            && !cx.users(inst.result).any(|(user, _)| user.is_ext_inst())
+    };
+    if version.is_some_and(|version| known.contains(&version)) || is_unused_reflection() {
         return Ok(());
     }
     match version {

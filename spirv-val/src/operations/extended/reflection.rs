@@ -24,11 +24,14 @@ pub(super) const CLSPV_VERSION: u32 = 7;
 pub(super) fn clspv(cx: &Context, inst: Inst) -> Check {
     let Some(info) = ExtInstSet::ClspvReflection.instruction(inst.word(1)) else { return Ok(()) };
     cx.result_fits(inst, Want::Opaque(Op::TypeVoid))?;
+    if inst.word(1) > R::PrintfBufferPointerPushConstant.0 {
+        return Ok(());
+    }
     let version = version_of(cx, inst.id(0)).unwrap_or(CLSPV_VERSION);
     let is_kernel = R(inst.word(1)) == R::Kernel;
     let since = match is_kernel && inst.has(FIRST + 2) {
         true => 5,
-        false if inst.word(1) >= R::NormalizedSamplerMaskPushConstant.0 => 1,
+
         false => 1 + LAST_OF_VERSION.partition_point(|last| last.0 < inst.word(1)) as u32,
     };
     ensure!(
@@ -50,7 +53,7 @@ pub(super) fn clspv(cx: &Context, inst: Inst) -> Check {
         let is = |op: R| def.is_ext_inst() && def.id(0) == inst.id(0) && R(def.word(1)) == op;
         match operand.name {
             "Kernel" if is_kernel => {}
-            "Variable" => {}
+
             "Kernel" | "Decl" => ensure!(
                 is(R::Kernel),
                 "{} must be a Kernel of the same import",
