@@ -189,7 +189,10 @@ pub(super) fn integer_dot(cx: &Context, inst: Inst) -> Check {
         cx.operand_is(inst, 2, result.id)?;
     }
     let left = cx.operand(inst, 0, INTS)?;
-    cx.operand_like(inst, 1, INTS, left)?;
+    let right = cx.operand(inst, 1, INTS)?;
+    if left.count != 0 && right.count != 0 {
+        cx.operand_like(inst, 1, INTS, left)?;
+    }
     if !left.is_vector() {
         needs(cx, inst, Capability::DotProductInput4x8BitPacked)?;
         cx.operand(inst, 0, Shape::INT32)?;

@@ -27,8 +27,8 @@ pub(super) fn field(cx: &Context, inst: Inst) -> Check {
 }
 
 pub(super) fn count(cx: &Context, inst: Inst) -> Check {
-    cx.operand_sized(inst, 0, INTS, cx.result(inst, INTS)?)?;
-    base(cx, inst).map(drop)
+    base(cx, inst)?;
+    cx.operand_sized(inst, 0, INTS, cx.result(inst, INTS)?).map(drop)
 }
 
 fn base<'c>(cx: &'c Context, inst: Inst) -> Check<&'c Type> {

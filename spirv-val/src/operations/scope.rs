@@ -83,7 +83,7 @@ pub(super) fn execution_stages(cx: &Context, inst: Inst, scope: Option<Scope>) -
     if !cx.is_vulkan() || scope != Some(Scope::Workgroup) {
         return Ok(());
     }
-    let vuid = if inst.op == Op::ControlBarrier {
+    let vuid = if inst.op == Op::ControlBarrier && !cx.stages(inst).contains(Stages::CALLABLE) {
         standalone!("OpControlBarrier-04682")
     } else {
         standalone!("None-04637")

@@ -18,7 +18,8 @@ pub(super) fn check_type(cx: &Context, inst: Inst) -> Check {
     ensure!(rank != Some(0), "a tensor's rank must be at least 1");
     if inst.has(2) {
         cx.constant_operand(inst, 2)?;
-        cx.operand_fits(inst, 2, Want::Array(Shape::INT, rank.map(|rank| rank as u32)))?;
+        let length = rank.map(|rank| rank as u32).filter(|_| cx.type_of(inst.id(2)).count != 0);
+        cx.operand_fits(inst, 2, Want::Array(Shape::INT, length))?;
         let shape = cx.def(inst.id(2));
         let empty = shape.ids(0).position(|size| cx.constant(size) == Some(0));
         ensure!(

@@ -67,7 +67,9 @@ pub(crate) fn check(cx: &Context) {
         cx.entry_points.iter().filter(|entry_point| entry_point.stage == Stages::MESH_EXT)
     {
         let mut has_cull = false;
-        for variable in entry_point.interface.iter().map(|&id| Id(id)) {
+        for variable in
+            entry_point.interface.iter().map(|&id| Id(id)).filter(|id| used_by_meshes.contains(id))
+        {
             for declared in behind(cx, &all, variable) {
                 let report = |checked| cx.report(cx.def(declared.target), Rule::BuiltIn, checked);
                 if declared.built_in == BuiltIn::CullPrimitiveEXT
@@ -78,9 +80,7 @@ pub(crate) fn check(cx: &Context) {
                         fault!("the {entry_point} has more than one CullPrimitiveEXT built-in"),
                     )));
                 }
-                if used_by_meshes.contains(&variable) {
-                    report(declared.check_primitive_count(cx, variable, entry_point.function));
-                }
+                report(declared.check_primitive_count(cx, variable, entry_point.function));
             }
         }
     }
@@ -244,9 +244,9 @@ impl Declared {
         if cx.op(self.ty) != Op::TypeArray && !cx.is_decorated(self.target, Decoration::Block) {
             return Err(self.cite(type_vuid, fault!("in a mesh shader, the {built_in} built-in must be an array, or a member of a Block")));
         }
-        let on_member =
-            self.member.and_then(|member| cx.member_decoration(self.target, member, DECORATION));
-        if on_member.is_some() || cx.is_decorated(variable, DECORATION) {
+        let is_on_a_member =
+            cx.decorations_of(self.target).any(|applied| applied.kind == DECORATION);
+        if is_on_a_member || cx.is_decorated(variable, DECORATION) {
             return Ok(());
         }
         Err(self.cite(

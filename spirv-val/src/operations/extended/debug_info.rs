@@ -5,7 +5,10 @@
 
 use std::fmt;
 
-use sinopia_spirv_grammar::{ExtInstSet, Op, OpenClDebugCompositeType, ShaderDebugInfoOp as D};
+use sinopia_spirv_grammar::{
+    ExtInstSet, Op, OpenClDebugBaseTypeAttributeEncoding as Encoding, OpenClDebugCompositeType,
+    ShaderDebugInfoOp as D,
+};
 
 use super::{FIRST, known_end, sibling, version_of};
 use crate::context::{Context, Id, Inst};
@@ -259,9 +262,7 @@ impl Ref {
             OrNone(wanted) => debug_op() == Some(D::DebugInfoNone) || wanted.admits(cx, user, id),
             Ref::ReturnType => cx.op(id) == Op::TypeVoid || TypeOrParameter.admits(cx, user, id),
             Ref::Storage => cx.op(id) == Op::Variable || cx.is_constant(id),
-            Ref::Index => {
-                cx.type_of(id).is(Shape::INT) || debug_op() == Some(D::DebugGlobalVariable)
-            }
+            Ref::Index => cx.type_of(id).is(Shape::INT) || variable_type(cx, user, id).is_some(),
             Ref::ArrayLength => is_array_length(cx, user, id),
         }
     }
@@ -272,24 +273,24 @@ fn is_stated(cx: &Context, id: Id) -> bool {
     cx.is_constant(id) && cx.op(id) != Op::ConstantNull
 }
 
+/// The `DebugTypeBasic` of a debug variable.
+fn variable_type<'a>(cx: &Context<'a>, user: Inst, id: Id) -> Option<Inst<'a>> {
+    let variable = sibling(cx, user, id)
+        .filter(|def| matches!(D(def.word(1)), D::DebugGlobalVariable | D::DebugLocalVariable))?;
+    sibling(cx, user, variable.id(FIRST + 1)).filter(|ty| D(ty.word(1)) == D::DebugTypeBasic)
+}
+
 fn is_array_length(cx: &Context, user: Inst, id: Id) -> bool {
-    const UNSIGNED: u32 = 6;
     let is_shader = cx.is_non_semantic(user);
-    match sibling(cx, user, id) {
-        Some(variable)
-            if matches!(D(variable.word(1)), D::DebugGlobalVariable | D::DebugLocalVariable) =>
-        {
-            let Some(ty) = sibling(cx, user, variable.id(FIRST + 1))
-                .filter(|ty| D(ty.word(1)) == D::DebugTypeBasic)
-            else {
-                return false;
-            };
+    match variable_type(cx, user, id) {
+        Some(ty) => {
             let encoding = if is_shader {
                 cx.constant_u32(ty.id(FIRST + 2))
             } else {
                 Some(ty.word(FIRST + 2))
             };
-            encoding == Some(UNSIGNED) && cx.constant(ty.id(FIRST + 1)).is_some_and(|size| size > 0)
+            encoding == Some(Encoding::Unsigned.0)
+                && cx.constant(ty.id(FIRST + 1)).is_some_and(|size| size > 0)
         }
         _ if !cx.type_of(id).is(Shape::INT32.or_bits(64)) => false,
         // In a shader, a length of 0 is that of a runtime array.
@@ -313,7 +314,7 @@ impl fmt::Display for Ref {
             TypeOrParameter => "a debug type or a template parameter",
             Ref::ReturnType => "a debug type, a template parameter or OpTypeVoid",
             Ref::Storage => "an OpVariable or a constant",
-            Ref::Index => "an integer or a DebugGlobalVariable",
+            Ref::Index => "an integer, or a debug variable of a basic type",
             Ref::ArrayLength => {
                 "a 32- or 64-bit integer constant, or a debug variable of unsigned type"
             }

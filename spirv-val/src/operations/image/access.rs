@@ -36,7 +36,7 @@ pub fn sample(cx: &Context, inst: Inst) -> Check {
     }
     image.must_be(inst, image.multisampled == 0, SINGLE_SAMPLED)?;
     same_components(inst, image, texel, compares)?;
-    let takes_integers = is_explicit && !compares && !projects && cx.has(Capability::Kernel);
+    let takes_integers = is_explicit && !compares && !projects;
     coordinate(
         cx,
         inst,

@@ -77,8 +77,8 @@ impl Operands<'_> {
         ensure!(
             !mask.intersects(Bit::ZeroExtend)
                 || self.access == Access::Write
-                || !texel.is(Shape::SINT.or_vector()),
-            "{op} cannot zero-extend to the signed type {}",
+                || texel.is(Shape::UINT.or_vector()),
+            "{op} can only zero-extend to an unsigned type, not to {}",
             texel.id
         );
         for bit in mask_bits(mask.0).map(Bit) {
