@@ -1,6 +1,6 @@
 //! Instructions that belong to one kind of stage: derivatives, primitives and fragments.
 
-use sinopia_spirv_grammar::{ExecutionMode, Extension, Op};
+use sinopia_spirv_grammar::{Capability, ExecutionMode, Extension, Op};
 
 use super::signature::{BOOL, Want};
 use crate::context::{Context, Demand, Inst, Stages};
@@ -56,7 +56,15 @@ pub(super) fn derivative(cx: &Context, inst: Inst) -> Check {
         },
     )?;
     cx.operand_is(inst, 0, inst.result_type)?;
-    needs_derivatives(cx, inst)
+    // The Khronos validator asks for the mode only of modules that could declare it.
+    if cx.has_any(&[
+        Capability::ComputeDerivativeGroupQuadsKHR,
+        Capability::ComputeDerivativeGroupLinearKHR,
+    ]) {
+        needs_derivatives(cx, inst)
+    } else {
+        cx.only_in(inst, Stages::FRAGMENT | GROUPED, inst.op)
+    }
 }
 
 pub(super) fn primitive(cx: &Context, inst: Inst) -> Check {
