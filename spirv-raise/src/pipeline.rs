@@ -45,7 +45,7 @@ pub const PIPELINE: &[Pass] = &[
     shader_io::PASS,
     // Control flow.
     switch_as_if::PASS,
-    complete_continuing::PASS,
+    remove_unreachable::PASS,
     // Accesses and blocks. The four after the first rely on each access starting at its variable,
     // and copies between layouts index values dynamically.
     combine_access::PASS,

@@ -20,5 +20,6 @@ pub mod testing;
 pub use sinopia_harness::{corpus, khronos, repository_root, tools};
 
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 mod embedding_guide {}

@@ -1,6 +1,6 @@
 //! The passes that reshape control flow.
 
-use sinopia_spirv_raise::{Options, Workarounds};
+use sinopia_spirv_raise::{Options, Safety, Workarounds};
 
 use crate::harness::snapshot;
 
@@ -23,7 +23,8 @@ fn early_returns_leave_a_region() {
 #[test]
 fn a_continuing_block_always_reaches_its_back_edge() {
     snapshot!(
-        complete_continuing,
+        remove_unreachable,
+        Options { safety: Safety::empty(), ..Options::default() },
         "
         fn f(%c: bool) {
           loop (%i = 1u) {
@@ -34,6 +35,14 @@ fn a_continuing_block_always_reaches_its_back_edge() {
           }
           unreachable
         }"
+    );
+}
+
+#[test]
+fn a_bounded_loop_does_not_lead_to_unreachable() {
+    snapshot!(
+        remove_unreachable,
+        "fn f() -> u32 { loop { continue } continuing { repeat }; unreachable }"
     );
 }
 

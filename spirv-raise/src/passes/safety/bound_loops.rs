@@ -10,6 +10,7 @@ use crate::support::ranges::Ranges;
 use crate::{Options, Pass, Safety};
 
 /// Gives each loop that may not end a 64-bit countdown.
+/// [`remove_unreachable`](crate::passes::remove_unreachable) has to follow.
 pub const PASS: Pass =
     Pass::new("bound_loops", |module, options| super::run(module, options, &[&GUARD]));
 
