@@ -15,6 +15,9 @@ pub const PASS: Pass = Pass::new("texture_clamping", |module, options| {
     // The device's own checks do not cover queries, nor texel buffers.
     let features = options.features;
     module.rewrite(ADDRESSED, |b, inst| {
+        if b.body.operands(inst).len() == 1 {
+            return;
+        }
         let mut call = TextureCall::new(b, inst);
         let is_checked = features.contains(match call.texture.class {
             TextureClass::TexelBuffer(..) => Features::ROBUST_BUFFER_ACCESS,

@@ -19,7 +19,7 @@ pub struct TextureCall {
     pub handle: Value,
     /// What kind of texture it is.
     pub texture: Texture,
-    roles: SmallVec<[Role; MAX_ARGUMENTS]>,
+    roles: [Role; MAX_ARGUMENTS],
     arguments: Operands,
 }
 
@@ -27,9 +27,14 @@ impl TextureCall {
     /// Reads a valid call.
     pub fn new(b: &Builder<'_>, inst: Inst) -> Self {
         let (types, arguments) = (&b.module.types, b.operands(inst));
-        let given: SmallVec<[Type; MAX_ARGUMENTS]> = arguments.iter().map(|&a| b.ty(a)).collect();
-        let signature = builtin::signature(types, b.body.op(inst), &given);
-        let roles: SmallVec<_> = signature.expect("the call has an overload").roles().collect();
+        let (mut given, mut roles) = ([Type::VOID; MAX_ARGUMENTS], [Role::Texture; MAX_ARGUMENTS]);
+        given.iter_mut().zip(&arguments).for_each(|(ty, &argument)| *ty = b.ty(argument));
+        // A lone argument can only be the texture.
+        if arguments.len() > 1 {
+            let signature = builtin::signature(types, b.body.op(inst), &given[..arguments.len()]);
+            let signature = signature.expect("the call has an overload");
+            roles.iter_mut().zip(signature.roles()).for_each(|(slot, role)| *slot = role);
+        }
         let at = roles.iter().position(|&role| role == Role::Texture).expect("it takes a texture");
         let texture = texture_in(types, given[at]).expect("the argument is a texture");
         Self {

@@ -61,6 +61,33 @@ fn main(%in: Masked) -> Masked {
 }
 
 #[test]
+fn a_member_is_loaded_once_wherever_it_is_picked() {
+    snapshot!(
+        shader_io,
+        "
+struct Varyings {
+  @location(0) a: f32,
+  @location(1) b: f16,
+  @builtin(front_facing) front: bool,
+}
+
+@fragment
+fn main(%in: Varyings) -> @location(0) f32 {
+  %front = access %in, 2
+  if %front {
+    %a = access %in, 0
+    return %a
+  }
+  %again = access %in, 0
+  %b = access %in, 1
+  %wide: f32 = convert %b
+  %sum = add %again, %wide
+  return %sum
+}"
+    );
+}
+
+#[test]
 fn shading_each_sample_keeps_the_pixel_centre() {
     snapshot!(shader_io, "
 @fragment

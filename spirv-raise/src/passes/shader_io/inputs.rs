@@ -3,12 +3,11 @@
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
     Access, AddressSpace, BindingPoint, Body, Builder, Builtin, BuiltinValue, Dimension, Global,
-    GlobalId, Inst, Module, Op, Operands, Sampling, Scalar, Texture, TextureClass, Type, TypeKind,
-    Value,
+    GlobalId, Module, Op, Sampling, Scalar, Texture, TextureClass, Type, TypeKind, Value,
 };
-use smallvec::SmallVec;
 
-use super::{Interface, Port, ports};
+use super::uses::{Input, Uses};
+use super::{Interface, Port};
 use crate::support::builtin_inputs::BuiltinInputs;
 use crate::support::free_bindings::FreeBindings;
 use crate::support::values::{apply, cast};
@@ -21,67 +20,6 @@ pub struct Inputs {
     free_bindings: Option<FreeBindings>,
     /// The binding that each `@color` has been given.
     colors: FxHashMap<u32, BindingPoint>,
-}
-
-/// A parameter, and how its function uses it.
-struct Parameter {
-    value: Value,
-    /// Its ports, as a range of those of the whole function.
-    ports: std::ops::Range<usize>,
-    is_struct: bool,
-    is_used_whole: bool,
-}
-
-/// The ports of a function's parameters, and how it uses them.
-#[derive(Default)]
-struct Uses {
-    parameters: SmallVec<[Parameter; 4]>,
-    ports: SmallVec<[(Port, bool); 8]>,
-    /// Each instruction that picks a member out of a parameter, with that member's port.
-    picks: SmallVec<[(Inst, usize); 16]>,
-}
-
-impl Uses {
-    /// Takes the parameters from the function, and finds their uses.
-    fn take(b: &mut Builder<'_>) -> Self {
-        let mut uses = Self::default();
-        let declared = std::mem::take(&mut b.module.functions[b.function].params);
-        for (param, &value) in declared.iter().zip(b.body.params(Body::ENTRY)) {
-            let first = uses.ports.len();
-            let found = ports(b.module, &param.name, param.ty, param.io);
-            uses.ports.extend(found.into_iter().map(|port| (port, false)));
-            let is_struct = b.module.types.as_struct(param.ty).is_some();
-            let ports = first..uses.ports.len();
-            uses.parameters.push(Parameter { value, ports, is_struct, is_used_whole: false });
-        }
-        // Parameters are made first, so that one comparison rules out nearly every operand.
-        let last = b.body.params(Body::ENTRY).iter().filter_map(|param| param.as_inst()).max();
-        for inst in b.body.unordered() {
-            for &operand in b.body.operands(inst) {
-                if operand.as_inst().is_some_and(|source| Some(source) <= last) {
-                    uses.note(b, inst, operand);
-                }
-            }
-        }
-        uses
-    }
-
-    fn note(&mut self, b: &Builder<'_>, inst: Inst, operand: Value) {
-        let Some(parameter) = self.parameters.iter_mut().find(|p| p.value == operand) else {
-            return;
-        };
-        let member = match (b.body.op(inst), b.body.operands(inst)) {
-            (Op::Access, &[_, index, ..]) if parameter.is_struct => b.module.as_index(index),
-            _ => None,
-        };
-        if let Some(member) = member {
-            let port = parameter.ports.start + member as usize;
-            self.ports[port].1 = true;
-            self.picks.push((inst, port));
-        } else if !std::mem::replace(&mut parameter.is_used_whole, true) {
-            self.ports[parameter.ports.clone()].iter_mut().for_each(|(_, is_used)| *is_used = true);
-        }
-    }
 }
 
 /// Whether an input makes a fragment shader run once for each sample, even if it is never read.
@@ -107,41 +45,20 @@ impl Inputs {
 
     /// Loads the inputs at the start of an entry point, in place of its parameters.
     pub fn replace_params(&mut self, b: &mut Builder<'_>, interface: Interface<'_>) {
-        let Uses { parameters, ports, picks } = Uses::take(b);
-        let per_sample = ports.iter().any(|(port, _)| {
+        let mut uses = Uses::default();
+        uses.find(b);
+        let per_sample = uses.inputs.iter().any(|Input { port, .. }| {
             let color = port.io.color.and_then(|color| interface.color_input(color));
             shades_samples(port) || color.is_some_and(|input| input.multisampled)
         });
         (b.position, b.span) = (b.body.start_of(Body::ENTRY), b.module.functions[b.function].span);
-        let values: SmallVec<[Option<Value>; 8]> = (ports.iter())
-            .map(|(port, is_used)| {
-                (*is_used || shades_samples(port))
-                    .then(|| self.load(b, interface, port, per_sample))
-            })
-            .collect();
-        for parameter in parameters {
-            let inst = parameter.value.as_inst().expect("a parameter is an instruction");
-            let parts: Operands = values[parameter.ports].iter().flatten().copied().collect();
-            if !parameter.is_used_whole {
-                b.body.remove(inst);
-            } else if parameter.is_struct {
-                let whole = b.construct(b.body.ty(inst), &parts);
-                b.replace(inst, whole);
-            } else {
-                b.replace(inst, parts[0]);
+        for input in &mut uses.inputs {
+            if input.is_used || shades_samples(&input.port) {
+                let value = self.load(b, interface, &input.port, per_sample);
+                input.define(b, value);
             }
         }
-        b.body.set_params(Body::ENTRY, &[]);
-        for (inst, port) in picks {
-            let member = values[port].expect("a member that is picked is loaded");
-            let mut operands = Operands::from_slice(&b.body.operands(inst)[1..]);
-            operands[0] = member;
-            if operands.len() == 1 {
-                b.replace(inst, member)
-            } else {
-                b.body.set_operands(inst, &operands)
-            }
-        }
+        uses.rewrite(b);
     }
 
     fn load(

@@ -5,12 +5,13 @@
 
 mod inputs;
 mod outputs;
+mod uses;
 
 use sinopia_ir_core::{
     AddressSpace, Builder, Global, GlobalId, Interpolation, Io, Module, Name, Scalar, Stage, Type,
+    Types,
 };
 use sinopia_ir_validate::Capabilities;
-use smallvec::SmallVec;
 
 use self::inputs::Inputs;
 use crate::support::dialect::LOWERED;
@@ -31,12 +32,18 @@ fn run(module: &mut Module, options: &Options) {
         let function = &module.functions[id];
         let Some(stage) = function.stage() else { continue };
         let interface = Interface { stage, options };
-        if !function.params.is_empty() {
-            let inputs = inputs.get_or_insert_with(|| Inputs::new(module));
-            module.edit(id, |b| inputs.replace_params(b, interface));
-        }
-        if module.functions[id].result != Type::VOID {
-            module.edit(id, |b| outputs::replace_result(b, interface));
+        let (takes, gives) = (!function.params.is_empty(), function.result != Type::VOID);
+        if takes || gives {
+            module.edit(id, |b| {
+                if takes {
+                    inputs
+                        .get_or_insert_with(|| Inputs::new(b.module))
+                        .replace_params(b, interface);
+                }
+                if gives {
+                    outputs::replace_result(b, interface);
+                }
+            });
         }
     }
 }
@@ -49,15 +56,10 @@ struct Port {
 }
 
 /// The ports of a parameter or a result.
-fn ports(module: &Module, name: &Name, ty: Type, io: Io) -> SmallVec<[Port; 8]> {
-    match module.types.as_struct(ty) {
-        Some(structure) => structure
-            .members
-            .iter()
-            .map(|m| Port { name: m.name.clone(), ty: m.ty, io: m.io })
-            .collect(),
-        None => [Port { name: name.clone(), ty, io }].into_iter().collect(),
-    }
+fn ports(types: &Types, name: &Name, ty: Type, io: Io) -> impl Iterator<Item = Port> {
+    let members = types.members(ty);
+    let whole = members.is_empty().then(|| Port { name: name.clone(), ty, io });
+    members.iter().map(|m| Port { name: m.name.clone(), ty: m.ty, io: m.io }).chain(whole)
 }
 
 /// The entry point being changed.

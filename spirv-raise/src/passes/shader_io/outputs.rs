@@ -16,7 +16,7 @@ pub fn replace_result(b: &mut Builder<'_>, interface: Interface<'_>) {
     let result = std::mem::replace(&mut function.result, Type::VOID);
     let (io, span) = (std::mem::take(&mut function.result_io), function.span);
     let name = Name::new_static(io.builtin.map_or("output", BuiltinValue::name));
-    let ports = ports(b.module, &name, result, io);
+    let ports: SmallVec<[Port; 8]> = ports(&b.module.types, &name, result, io).collect();
     let globals: SmallVec<[GlobalId; 8]> =
         ports.iter().map(|port| declare(b, interface, port)).collect();
     let is_struct = b.module.types.as_struct(result).is_some();
