@@ -12,6 +12,9 @@ use crate::report::{self, Report, Severity, Status};
 
 const HEADING: &str = "Input";
 
+/// The IR validator reports every error, and showing one takes a pass over the text.
+const MOST_SHOWN: usize = 100;
+
 /// How `compile` and `check` read their inputs.
 #[derive(Debug, clap::Args)]
 pub struct SourceFlags {
@@ -113,10 +116,15 @@ impl Source {
         }
         let lines = SourceMap::new("", &self.text);
         let is_rejected = diagnostics.iter().any(|it| it.severity == wgsl::Severity::Error);
+        let (shown, more) = diagnostics.split_at(diagnostics.len().min(MOST_SHOWN));
+        let mut text: Vec<_> = shown.iter().map(|it| self.render(it)).collect();
+        if !more.is_empty() {
+            text.push(format!("note: {}: `--format json` has {} more", self.name, more.len()));
+        }
         Report {
             status: if is_rejected { Status::Rejected } else { Status::Accepted },
             diagnostics: diagnostics.iter().map(|it| as_data(it, &lines)).collect(),
-            text: diagnostics.iter().map(|it| self.render(it)).collect::<Vec<_>>().join("\n"),
+            text: text.join("\n"),
         }
     }
 

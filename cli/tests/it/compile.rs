@@ -150,6 +150,16 @@ fn bad_ir_is_located() {
 }
 
 #[test]
+fn a_flood_of_errors_is_cut_short_for_people_only() {
+    let sandbox = Sandbox::new();
+    let functions: String = (0..300).map(|number| format!("fn f{number}() {{}}\n")).collect();
+    let text = sandbox.write("a.ir", functions).run(&["check", "a.ir"]).assert_status(1).stderr;
+    assert!(text.matches("error: ").count() == 100 && text.contains("200 more"), "{text}");
+    let lines = sandbox.run(&["check", "a.ir", "--format=json"]).json_lines();
+    assert_eq!(lines[0]["diagnostics"].as_array().unwrap().len(), 300);
+}
+
+#[test]
 fn each_flag_reaches_the_output() {
     let plain = assembly(&[]);
     assert_eq!(plain.matches("OpEntryPoint").count(), 3);
