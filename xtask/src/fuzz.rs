@@ -9,10 +9,10 @@ use sinopia_harness::kernels;
 use xshell::cmd;
 
 use crate::corpus::Corpus;
-use crate::{cargo, repository_root, tools};
+use crate::{cargo, random, repository_root, tools};
 
 /// Longer inputs slow the search more than they help it.
-const MAX_INPUT_BYTES: usize = 6000;
+const MAX_INPUT_BYTES: usize = 10_000;
 
 /// Run fuzz targets under libFuzzer. What they learn and find stays in `target/fuzz`.
 #[derive(clap::Args)]
@@ -66,11 +66,15 @@ pub fn run(Args { targets, seconds }: Args) -> Result<()> {
     Ok(())
 }
 
-/// The project's shaders, and a sample of the outside data where that is at hand.
+/// The project's shaders, random programs, and a sample of the outside data where that is at hand.
 fn origins() -> Result<Vec<Origin>> {
     let corpus = Corpus { sample: 7.try_into()?, ..Corpus::default() };
     let outside = corpus.wgsl_shaders().into_iter().flatten().map(|case| case.data.wgsl);
     let shaders = kernels::all_sources().into_iter().chain(outside).map(Origin::Wgsl);
     let modules = corpus.spirv_validation().into_iter().flatten();
-    Ok(shaders.chain(modules.map(|case| Origin::Spirv(case.data.words()))).collect())
+    let programs = random::programs().take(300).map(|module| Origin::Ir(module.to_string()));
+    Ok(shaders
+        .chain(programs)
+        .chain(modules.map(|case| Origin::Spirv(case.data.words())))
+        .collect())
 }

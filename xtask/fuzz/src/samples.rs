@@ -1,4 +1,4 @@
-//! Inputs that get far, made from a valid shader or from a SPIR-V module.
+//! Inputs that get far, made from a valid shader, from IR or from a SPIR-V module.
 
 use sinopia::Options;
 use sinopia_spirv_grammar::{DisassembleOptions, disassemble_with};
@@ -10,6 +10,8 @@ use crate::properties::SEED_BYTES;
 pub enum Origin {
     /// A valid shader.
     Wgsl(String),
+    /// A valid module as IR text.
+    Ir(String),
     /// A module, valid or not.
     Spirv(Vec<u32>),
 }
@@ -18,7 +20,7 @@ impl Origin {
     fn wgsl(&self) -> Option<&str> {
         match self {
             Self::Wgsl(text) => Some(text),
-            Self::Spirv(_) => None,
+            Self::Ir(_) | Self::Spirv(_) => None,
         }
     }
 
@@ -27,6 +29,7 @@ impl Origin {
             Options { specialization_constants: true, validate: false, ..Options::default() };
         match self {
             Self::Wgsl(text) => Some(sinopia::compile_wgsl(text, &options).ok()?.words),
+            Self::Ir(text) => sinopia::generate(text.parse().ok()?, &options).ok(),
             Self::Spirv(words) => Some(words.clone()),
         }
     }
@@ -37,6 +40,9 @@ pub fn wgsl(origin: &Origin) -> Option<Vec<u8>> {
 }
 
 pub fn ir_text(origin: &Origin) -> Option<Vec<u8>> {
+    if let Origin::Ir(text) = origin {
+        return Some(text.clone().into());
+    }
     Some(sinopia::wgsl::parse(origin.wgsl()?, &Default::default()).ok()?.module.to_string().into())
 }
 

@@ -12,9 +12,11 @@ mod values;
 mod world;
 
 use std::cell::Cell;
+use std::iter;
 use std::panic::catch_unwind;
 
 use anyhow::{Result, anyhow, ensure};
+use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestCaseError, TestError, TestRunner};
 use sinopia::{Options, Shader};
 
@@ -64,6 +66,13 @@ pub fn run(args: Args) -> Result<()> {
     );
     ensure!(failed == 0, "run one again with `cargo xtask random 1 --seed SEED`");
     Ok(())
+}
+
+/// An endless supply of programs, the same on every call.
+pub fn programs() -> impl Iterator<Item = sinopia::ir::Module> {
+    let mut runner = TestRunner::deterministic();
+    let recipes = iter::from_fn(move || recipe::recipes().new_tree(&mut runner).ok());
+    recipes.map(|recipe| Program::new(&recipe.current()).module)
 }
 
 /// Checks the program of one seed. `tamper` may change the options once the program is made.
