@@ -28,7 +28,7 @@ OpDecorate %gl_WorkGroupID BuiltIn WorkgroupId
 OpLoopMerge %a_b %a_b Unroll|DependencyLength 3
 OpSwitch %long_n5 %a_b -4294967297 %_12
 "#;
-    assert_eq!(reprint(&text), text);
+    assert_eq!(reprint(text), text);
 }
 
 #[test]
