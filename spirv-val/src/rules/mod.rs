@@ -40,7 +40,9 @@ pub(crate) fn check(cx: &Context) {
 }
 
 /// Applies the rules of an instruction's opcode, and names their family.
-#[inline(always)]
+///
+/// Inlined into the loop above, this would take the optimiser minutes.
+#[inline(never)]
 fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
     use memory::{access, chains, variables};
     match inst.op {

@@ -269,6 +269,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
     }
 
     /// Lists a result that has no type.
+    #[inline(never)]
     fn declare(&mut self, inst: Inst<'a>, sound: bool) -> Check<(Marks, u32)> {
         let cx = &mut *self.cx;
         Ok(match inst.op {

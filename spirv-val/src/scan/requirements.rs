@@ -29,6 +29,7 @@ pub(crate) const STORAGE_16_BIT: &[Capability] = &[
 ];
 
 impl Scanner<'_, '_> {
+    #[inline(never)]
     pub(super) fn require_opcode(&mut self, inst: Inst) {
         let (cx, Some(info)) = (&*self.cx, inst.op.info()) else { return };
         let requires = &info.requires;

@@ -128,6 +128,7 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     /// The section for a module-scope instruction that can also be elsewhere.
+    #[inline(never)]
     fn section_of_guest(&self, inst: Inst) -> Check<Section> {
         let here = self.section.max(Section::Globals);
         Ok(match inst.op {
@@ -149,6 +150,7 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     /// For debug information: whether it belongs in a function rather than among the globals.
+    #[inline(never)]
     fn is_local_debug_info(&self, inst: Inst) -> Option<bool> {
         let set = self.cx.ext_inst_set(inst).filter(|set| set.is_debug_info())?;
         let in_every_set = matches!(
@@ -167,6 +169,7 @@ impl<'a> Scanner<'_, 'a> {
         Some(in_every_set || in_shader_set && set == ExtInstSet::ShaderDebugInfo)
     }
 
+    #[inline(never)]
     fn enter(&mut self, section: Section, inst: Inst) -> Check {
         let (own, current) =
             (SECTION_NAMES[section as usize], SECTION_NAMES[self.section as usize]);
@@ -229,6 +232,7 @@ impl<'a> Scanner<'_, 'a> {
         (self.place, self.block, self.function_offset) = (Place::Module, 0, u32::MAX);
     }
 
+    #[inline(never)]
     fn place_between_blocks(&mut self, inst: Inst) -> Check {
         let is_first = self.place == Place::Parameters;
         match inst.op {

@@ -195,6 +195,7 @@ fn may_look_ahead(cx: &Context, inst: Inst, index: usize) -> bool {
 }
 
 /// Checks that `user` can take an id with these marks.
+#[inline(never)]
 fn check_kind(cx: &Context, user: Inst, id: Id, marks: Marks) -> Check {
     let class = user.class();
     if matches!(class, Class::Debug | Class::Annotation) || cx.is_non_semantic(user) {
