@@ -9,6 +9,7 @@ use super::arithmetic::{agree, made_of, needs};
 use super::signature::{BOOL, INT, UINT, Want, may_be_equal};
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, OneOf, bail, ensure, standalone};
+use crate::rules::dereferenced;
 use crate::shape::Shape;
 
 pub(super) const KHR: Want = Want::Opaque(Op::TypeCooperativeMatrixKHR);
@@ -242,7 +243,7 @@ pub(super) fn transfer(cx: &Context, inst: Inst) -> Check {
     let is_khr = matches!(inst.op, Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR);
     let (kind, stores) = (if is_khr { KHR } else { NV }, inst.result == Id::NONE);
     let matrix = if stores { cx.operand_fits(inst, 1, kind)? } else { cx.result_fits(inst, kind)? };
-    let (pointer, next) = (cx.pointer(inst, 0)?, 1 + usize::from(stores));
+    let (pointer, next) = (dereferenced(cx, inst, 0)?, 1 + usize::from(stores));
     if !is_khr || cx.is_vulkan() {
         cx.operand_meets(
             inst,
@@ -275,6 +276,7 @@ fn stride(cx: &Context, inst: Inst, index: usize, ty: &Type) -> Check {
     if matches!(layout, Layout::RowMajorKHR | Layout::ColumnMajorKHR) {
         return Ok(());
     }
+    needs(cx, inst, Capability::CooperativeMatrixLayoutsARM)?;
     cx.constant_operand(inst, index + 1)?;
     let Some(stride) = cx.constant(inst.id(index + 1)) else { return Ok(()) };
     ensure!(

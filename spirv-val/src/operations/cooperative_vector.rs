@@ -7,6 +7,7 @@ use super::cooperative_matrix::SHARED_MEMORY;
 use super::signature::{BOOL, INT, Want};
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::Check;
+use crate::rules::dereferenced;
 use crate::shape::Shape;
 
 const VECTOR: Want = Want::Opaque(Op::TypeVectorIdEXT);
@@ -38,6 +39,7 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
 /// A pointer to an array of numbers, and an offset into it.
 fn array(cx: &Context, inst: Inst, index: usize) -> Check {
     const ELEMENT: Shape = Shape::NUMBER.or_vector();
+    dereferenced(cx, inst, index)?;
     let pointee = cx.ty(cx.operand_fits(inst, index, Want::PointerIn(SHARED_MEMORY))?.element);
     let holds = pointee.id == Id::NONE || pointee.is_array() && cx.ty(pointee.element).is(ELEMENT);
     cx.operand_meets(

@@ -1,7 +1,7 @@
 //! `SPV_ARM_graph`: graph types, entry points and bodies.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinopia_spirv_grammar::{Capability, Op, StorageClass, string_words};
+use sinopia_spirv_grammar::{Op, StorageClass, string_words};
 
 use super::signature::{INT, Want};
 use crate::Rule;
@@ -38,7 +38,7 @@ pub(super) fn check_module(cx: &Context) {
             Err(fault!("the module ends inside a graph, without OpGraphEndARM")),
         );
     }
-    if graphs.names.is_empty() && !cx.has(Capability::Linkage) {
+    if graphs.names.is_empty() {
         cx.report(
             Inst::NONE,
             Rule::Graph,

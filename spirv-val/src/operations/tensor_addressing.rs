@@ -8,6 +8,7 @@ use super::cooperative_matrix::{KHR, SHARED_MEMORY, callee};
 use super::signature::Want;
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, ensure};
+use crate::rules::dereferenced;
 use crate::shape::Shape;
 
 const LAYOUT: Want = Want::Opaque(Op::TypeTensorLayoutNV);
@@ -84,6 +85,7 @@ fn dimensions(cx: &Context, ty: &Type) -> Option<u32> {
 /// `OpCooperativeMatrixLoadTensorNV` and `OpCooperativeMatrixStoreTensorNV`.
 pub(super) fn transfer(cx: &Context, inst: Inst) -> Check {
     let loads = inst.op == Op::CooperativeMatrixLoadTensorNV;
+    dereferenced(cx, inst, 0)?;
     cx.operands_fit(inst, 0, &[Want::PointerIn(SHARED_MEMORY), KHR, LAYOUT])?;
     let matrix = cx.type_of(inst.id(1));
     if loads {
@@ -134,7 +136,11 @@ fn decoder(cx: &Context, inst: Inst, index: usize, kind: Bit, matrix: &Type) -> 
     let coordinates = Want::Array(Shape::INT32, dimensions(cx, cx.type_of(inst.id(2))));
     let wants = [Want::PointerIn(&[StorageClass::PhysicalStorageBuffer]), coordinates, coordinates];
     for (position, want) in wants.into_iter().enumerate() {
-        let holds = parameters.get(position).is_some_and(|&ty| want.fits(cx, cx.ty(Id(ty))));
+        let holds = parameters.get(position).map(|&ty| cx.ty(Id(ty))).is_some_and(|ty| {
+            let awaits_length =
+                position > 0 && ty.count == 0 && Want::Array(Shape::INT32, None).fits(cx, ty);
+            awaits_length || want.fits(cx, ty)
+        });
         ensure!(holds, "as a {kind}, {function} must take {want} as parameter {position}");
     }
     Ok(())

@@ -74,6 +74,22 @@ pub(super) fn other(cx: &Context, inst: Inst) -> Check {
     ensure_computable(ty)
 }
 
+pub(super) fn function_pointer(cx: &Context, inst: Inst) -> Check {
+    let function = cx.def(inst.id(0));
+    ensure!(
+        function.op == Op::Function,
+        "{} needs a function, but {} is not one",
+        inst.op,
+        inst.id(0)
+    );
+    let (pointer, ty) = (cx.ty(inst.result_type), function.id(1));
+    cx.result_meets(
+        inst,
+        pointer.op == Op::TypePointer && pointer.element == ty,
+        format_args!("a pointer to {ty}"),
+    )
+}
+
 fn constituent(cx: &Context, inst: Inst, id: Id) -> Check {
     let is_undefined = matches!(cx.op(id), Op::Undef | Op::PoisonKHR);
     ensure!(

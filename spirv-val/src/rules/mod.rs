@@ -17,6 +17,7 @@ mod types;
 use sinopia_spirv_grammar::{Class, Op};
 
 pub(crate) use self::matching::types_match;
+pub(crate) use self::memory::access::dereferenced;
 pub(crate) use self::memory::{Access, ensure_variable_pointers, memory_operands};
 use crate::context::{Context, Inst, Stages};
 use crate::fault::Check;
@@ -85,6 +86,7 @@ fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::TypeBufferEXT => (Rule::Type, types::buffer(inst)),
 
         Op::Constant | Op::SpecConstant => (Rule::Constant, constants::number(cx, inst)),
+        Op::ConstantFunctionPointerINTEL => (Rule::Constant, constants::function_pointer(cx, inst)),
         Op::SpecConstantOp => constants::operation(cx, inst),
         Op::Undef | Op::PoisonKHR => (Rule::Constant, constants::undefined(cx, inst)),
 

@@ -66,8 +66,7 @@ pub(super) fn check_module(cx: &Context) {
         [only] => (only.function == function).then_some(only.stage),
         _ => models.get(&function).copied(),
     };
-    let has_size_built_in = cx.all_stages.intersects(Stages::WORKGROUP | Stages::KERNEL)
-        && workgroup_size_built_ins(cx).next().is_some();
+    let has_size_built_in = workgroup_size_built_ins(cx).next().is_some();
     for same in cx.modes.chunk_by(|a, b| (a.function, a.kind) == (b.function, b.kind)) {
         let mut keys = FxHashSet::default();
         for mode in same {
@@ -140,8 +139,8 @@ fn check(
             let is_tiled = inst.word(2).is_power_of_two() && inst.word(3).is_power_of_two();
             ensure!(is_tiled, "the x and y of {kind} must be powers of two");
         }
-        // A built-in overrides the size that a mode gives.
-        M::LocalSize if !has_size_built_in => {
+        // A built-in overrides the size that a mode gives, and ids override literals.
+        M::LocalSize if !has_size_built_in && cx.mode(function, M::LocalSizeId).is_none() => {
             size(cx, function, [2, 3, 4].map(|index| Some(inst.word(index).into())))?
         }
         M::LocalSizeId => local_size_id(cx, inst, has_size_built_in)?,

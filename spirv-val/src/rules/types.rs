@@ -242,7 +242,7 @@ fn opaque_members(cx: &Context, ty: &Type) -> Check {
     } else {
         let textures =
             if cx.has(C::BindlessTextureNV) { Contains::empty() } else { Contains::TEXTURE };
-        let opaque = textures | Contains::OTHER_OPAQUE | Contains::ACCELERATION_STRUCTURE;
+        let opaque = textures | Contains::OTHER_OPAQUE;
         ensure!(!ty.holds(opaque), vuid "None-04667", "{id} holds an opaque type, which no structure may in Vulkan");
     }
     Ok(())

@@ -86,7 +86,9 @@ fn position(cx: &Context, inst: Inst, op: D, sources: &Sources) -> Check {
 }
 
 fn within(cx: &Context, inst: Inst, lines: Option<&[u32]>, (line, column): (u32, u32)) -> Check {
-    let Some(lines) = lines.filter(|_| line > 0) else { return Ok(()) };
+    // A final line break starts no line, and empty text says nothing.
+    let lines = lines.map(|lines| lines.strip_suffix(&[0]).unwrap_or(lines));
+    let Some(lines) = lines.filter(|lines| line > 0 && !lines.is_empty()) else { return Ok(()) };
     let name = || cx.inst_name(inst);
     ensure!(
         line as usize <= lines.len(),

@@ -26,6 +26,7 @@ struct Image<'c> {
     texel: &'c Type,
     dim: Dim,
     depth: u32,
+    /// 0 or 1: the coordinates that pick a layer.
     arrayed: u32,
     multisampled: u32,
     /// 1 if it is used with a sampler, 2 if without, and 0 if that is only known at run time.
@@ -41,7 +42,7 @@ impl<'c> Image<'c> {
             texel: cx.ty(ty.id(0)),
             dim: Dim(ty.word(1)),
             depth: ty.word(2),
-            arrayed: ty.word(3),
+            arrayed: ty.word(3).min(1),
             multisampled: ty.word(4),
             sampled: ty.word(5),
             format: ImageFormat(ty.word(6)),

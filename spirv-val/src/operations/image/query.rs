@@ -1,11 +1,11 @@
 //! The instructions that ask about an image.
 
-use sinopia_spirv_grammar::{Dim, Op, StorageClass};
+use sinopia_spirv_grammar::{Dim, Op};
 
 use super::access::coordinate;
 use super::{Image, SINGLE_SAMPLED, WITH_LEVELS};
 use crate::context::{Context, Inst};
-use crate::fault::{Check, ensure, standalone};
+use crate::fault::{Check, standalone};
 use crate::operations::stage::needs_derivatives;
 use crate::shape::Shape;
 
@@ -15,12 +15,7 @@ pub fn query(cx: &Context, inst: Inst) -> Check {
         inst,
         if inst.op == Op::ImageQueryLod { Op::TypeSampledImage } else { Op::TypeImage },
     )?;
-    let source = cx.def(inst.id(0));
-    ensure!(
-        !cx.is_vulkan() || source.op != Op::Load || cx.type_of(source.id(0)).storage != StorageClass::TileAttachmentQCOM,
-        vuid "TileAttachmentQCOM-10697",
-        "{} cannot ask about an image in the TileAttachmentQCOM storage class", inst.op
-    );
+
     if matches!(inst.op, Op::ImageQuerySizeLod | Op::ImageQueryLevels | Op::ImageQueryLod) {
         image.must_be(inst, image.has_levels(), WITH_LEVELS)?;
         image

@@ -13,7 +13,7 @@ pub fn image_type(cx: &Context, inst: Inst) -> Check {
     sampled_type(cx, image)?;
     for (name, value, most) in [
         ("Depth", image.depth, 2),
-        ("Arrayed", image.arrayed, 1),
+        ("Arrayed", inst.word(3), 1),
         ("MS", image.multisampled, 1),
         ("Sampled", image.sampled, 2),
     ] {

@@ -35,7 +35,7 @@ fn may_repeat(kind: D) -> bool {
         | D::FuncParamAttr
         | D::CacheControlLoadINTEL
         | D::CacheControlStoreINTEL => true,
-        D::OffsetIdEXT | D::ArrayStrideIdEXT => false,
+        D::OffsetIdEXT => false,
         _ => super::takes_ids(kind),
     }
 }

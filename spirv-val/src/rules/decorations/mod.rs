@@ -101,7 +101,10 @@ fn check_target(cx: &Context, target: Id, kind: D, value: u32) -> Check {
                 && cx.type_of(target).is_cooperative_matrix(),
             "a conversion of a cooperative matrix",
         ),
-        _ if kind == D::UTFEncodedKHR => (cx.ty(target).is_array(), "an array type"),
+        _ if kind == D::UTFEncodedKHR => (
+            cx.ty(target).is_array() && cx.ty(cx.ty(target).element).is(Shape::INT.bits(8)),
+            "an array type of 8-bit integers",
+        ),
         Target::Any => return Ok(()),
         Target::Nothing => (false, "a member of a structure"),
         Target::Structure => (op == Op::TypeStruct, "a structure type"),

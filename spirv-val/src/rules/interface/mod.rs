@@ -169,7 +169,9 @@ fn interpolation(cx: &Context, entry: &EntryPoint, variable: Inst) -> Check {
         _ => {}
     }
     if cx.is_decorated(id, D::PerVertexKHR) {
-        ensure!(entry.stage == Stages::FRAGMENT, vuid "PerVertexKHR-06777", "PerVertexKHR is for fragment inputs, but the {entry} lists {id}");
+        let makes_vertices =
+            (Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY).contains(entry.stage);
+        ensure!(!makes_vertices, vuid "PerVertexKHR-06777", "PerVertexKHR is for fragment inputs, but the {entry} lists {id}");
         ensure!(ty.is_array(), vuid "Input-06778", "{id} is PerVertexKHR, so it must be an array");
     }
     ensure!(

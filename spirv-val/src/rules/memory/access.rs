@@ -13,7 +13,7 @@ use crate::{Remedy, Rule};
 
 /// The type of a pointer operand that is about to be dereferenced.
 #[inline]
-fn dereferenced<'a>(cx: &'a Context, inst: Inst, index: usize) -> Check<&'a Type> {
+pub(crate) fn dereferenced<'a>(cx: &'a Context, inst: Inst, index: usize) -> Check<&'a Type> {
     let (id, pointer) = (inst.id(index), cx.pointer(inst, index)?);
     if cx.addressing == AddressingModel::Logical {
         let source = cx.op(id);
@@ -206,7 +206,8 @@ fn copy_size(cx: &Context, inst: Inst, ends: [S; 2]) -> Check {
 }
 
 pub(in crate::rules) fn lifetime(cx: &Context, inst: Inst) -> Check {
-    let storage = cx.pointer(inst, 0)?.storage;
+    let &Type { op, storage, .. } = cx.pointer(inst, 0)?;
+    cx.operand_meets(inst, 0, op == Op::TypePointer, "a typed pointer")?;
     ensure!(storage == S::Function, "{} is for the Function storage class, not {storage}", inst.op);
     ensure!(
         inst.word(1) == 0 || cx.has(C::Addresses),

@@ -165,7 +165,7 @@ fn element(cx: &Context, inst: Inst, chain: Chain, base: &Type) -> Check {
     let has_stride = cx.is_decorated(base.id, Decoration::ArrayStride)
         || cx.is_decorated(base.id, Decoration::ArrayStrideIdEXT);
     ensure!(
-        has_stride || !is_laid_out || !cx.is_shader(),
+        has_stride || !is_laid_out || !cx.is_shader() || inst.op == Op::InBoundsPtrAccessChain,
         "the base's type, {}, needs an ArrayStride",
         base.id
     );

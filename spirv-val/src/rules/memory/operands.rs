@@ -78,6 +78,7 @@ fn alignment(cx: &Context, inst: Inst, alignment: u32, pointer: &Type) -> Check 
     let widest = match inst.op {
         Op::Load => cx.ty(inst.result_type).widest,
         Op::Store => cx.type_of(inst.id(1)).widest,
+        Op::CopyMemory => cx.ty(pointer.element).widest,
         _ => 0,
     };
     ensure!(

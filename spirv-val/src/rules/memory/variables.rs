@@ -52,8 +52,13 @@ pub(in crate::rules) fn check(cx: &Context, inst: Inst) -> Check {
         contents(cx, inst, storage, ty)?;
     }
     if cx.is_vulkan() && (!is_local || ty.holds(Contains::RUNTIME_ARRAY)) {
-        vulkan_type(cx, inst, storage, ty)?;
+        vulkan_type(cx, storage, ty)?;
         runtime_array(cx, storage, ty)?;
+    }
+    match storage {
+        S::TileImageEXT => tile_image(cx, ty)?,
+        S::TileAttachmentQCOM => tile_attachment(cx, inst, cx.ty(ty.innermost))?,
+        _ => {}
     }
     if cx.is_vulkan() && ty.holds(Contains::LAYOUT | Contains::BLOCK) {
         cx.report(inst, Rule::BlockLayout, block_layout::ensure_explicit(cx, storage, ty));
@@ -203,7 +208,7 @@ fn long_vectors(cx: &Context, storage: S, ty: &Type) -> Check {
         "a vector of more than four components cannot be in {storage}"
     );
     ensure!(
-        !(ty.holds(Contains::SPEC_SIZED_VECTOR) && (is_buffer || cx.is_block(ty.id))),
+        !(ty.holds(Contains::SPEC_SIZED_VECTOR) && (is_buffer || storage == S::Workgroup && cx.is_block(ty.id))),
         vuid "Function-12294",
         "a vector whose size awaits specialisation cannot be in a block"
     );
@@ -251,9 +256,9 @@ fn small_types(cx: &Context, storage: S, ty: &Type) -> Check {
 }
 
 /// What Vulkan binds to each storage class.
-fn vulkan_type(cx: &Context, inst: Inst, storage: S, ty: &Type) -> Check {
+fn vulkan_type(cx: &Context, storage: S, ty: &Type) -> Check {
     let one = if ty.is_array() { cx.ty(ty.element) } else { ty };
-    let image = || cx.def(one.id);
+
     match storage {
         _ if ty.id == Id::NONE => {}
         S::UniformConstant => {
@@ -277,13 +282,16 @@ fn vulkan_type(cx: &Context, inst: Inst, storage: S, ty: &Type) -> Check {
             ensure!(!ty.holds(Contains::BFLOAT16), vuid "OpTypeFloat-10370", "BFloat16 cannot be in {storage}");
             ensure!(!ty.holds(Contains::FLOAT8), vuid "OpTypeFloat-10823", "an 8-bit float cannot be in {storage}");
         }
-        S::TileImageEXT => {
-            let is_tile = one.op == Op::TypeImage && Dim(image().word(1)) == Dim::TileImageDataEXT;
-            ensure!(is_tile, vuid "None-08724", "{storage} holds images of TileImageDataEXT, not {}", ty.id);
-        }
-        S::TileAttachmentQCOM => tile_attachment(cx, inst, one)?,
+
         _ => {}
     }
+    Ok(())
+}
+
+fn tile_image(cx: &Context, ty: &Type) -> Check {
+    let image = cx.def(ty.innermost);
+    let is_tile = image.op == Op::TypeImage && Dim(image.word(1)) == Dim::TileImageDataEXT;
+    ensure!(is_tile, vuid "None-08724", "TileImageEXT holds images of TileImageDataEXT, not {}", ty.id);
     Ok(())
 }
 
