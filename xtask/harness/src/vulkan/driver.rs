@@ -21,8 +21,19 @@ pub(crate) fn probe() -> Result<()> {
     Driver::find().map(std::mem::forget)
 }
 
+/// The code that lavapipe generates for some `f16` functions calls C's, which it looks for among the
+/// process's global symbols. A Rust program need not link them, and the call then crashes.
+#[cfg(target_os = "linux")]
+fn share_math_library() {
+    use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
+    // SAFETY: this is the C math library, which stays loaded.
+    std::mem::forget(unsafe { Library::open(Some("libm.so.6"), RTLD_LAZY | RTLD_GLOBAL) });
+}
+
 impl Driver {
     pub fn find() -> Result<Self> {
+        #[cfg(target_os = "linux")]
+        share_math_library();
         let libraries = tools::cache_prefix().join("lib");
         // SAFETY: these are Vulkan loaders.
         let (system, cached) = unsafe {
