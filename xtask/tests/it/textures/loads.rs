@@ -67,9 +67,8 @@ pub const INDEX_TYPES: [[&str; 2]; 3] = [["i32", "u32"], ["u32", "i32"], ["i32",
 pub fn size_queries<'a>(kind: Kind) -> Vec<Call<'a, Address>> {
     let mut calls = vec![dimensions(kind, "", |_| 0)];
     if kind.is_arrayed() {
-        calls.push(Call::new("f32(textureNumLayers(t))".into(), move |_| {
-            Some([kind.layers() as f32; 4])
-        }));
+        calls
+            .push(Call::new("f32(textureNumLayers(t))".into(), move |_| [kind.layers() as f32; 4]));
     }
     calls
 }
@@ -79,7 +78,7 @@ fn dimensions<'a>(kind: Kind, argument: &str, level: fn(&Address) -> i32) -> Cal
     let wgsl = format!("vec4u(textureDimensions(t{argument}){})", ", 0".repeat(4 - extents));
     Call::new(wgsl, move |case| {
         let size = kind.shape.level_size(clamp(level(case), kind.shape.levels));
-        Some(std::array::from_fn(|axis| size[..extents].get(axis).map_or(0.0, |&side| side as f32)))
+        std::array::from_fn(|axis| size[..extents].get(axis).map_or(0.0, |&side| side as f32))
     })
 }
 
@@ -91,7 +90,7 @@ fn sampled_and_depth_textures_give_their_texels_and_sizes() {
         calls.extend([
             dimensions(kind, ", c.level", |case| case.level),
             dimensions(kind, ", u32(c.level)", |case| case.level),
-            Call::new("f32(textureNumLevels(t))".into(), |_| Some([kind.shape.levels as f32; 4])),
+            Call::new("f32(textureNumLevels(t))".into(), |_| [kind.shape.levels as f32; 4]),
         ]);
         for types in INDEX_TYPES.into_iter().filter(|_| !kind.is_cube()) {
             let wgsl = format!(
@@ -101,7 +100,7 @@ fn sampled_and_depth_textures_give_their_texels_and_sizes() {
             );
             calls.push(Call::new(wgsl, |case: &Address| {
                 let (level, layer, coords) = case.clamped(kind.shape);
-                Some(kind.texel.at(level, layer, coords))
+                kind.texel.at(level, layer, coords)
             }));
         }
         let (declaration, texture) = (format!("t: {}", kind.texture_type()), kind.create(device));
@@ -141,7 +140,7 @@ fn multisampled_textures_give_their_samples_and_sizes() {
         let shape = TextureShape::d2(texel.format(), 8, 4).samples(4);
         let kind = Kind { dimension: "2d", texel, shape };
         let mut calls = size_queries(kind);
-        calls.push(Call::new("f32(textureNumSamples(t))".into(), |_| Some([4.0; 4])));
+        calls.push(Call::new("f32(textureNumSamples(t))".into(), |_| [4.0; 4]));
         for types in INDEX_TYPES {
             let wgsl = format!(
                 "textureLoad(t, {}, {}(c.level))",
@@ -149,7 +148,7 @@ fn multisampled_textures_give_their_samples_and_sizes() {
                 types[1]
             );
             calls.push(Call::new(wgsl, |case: &Address| {
-                Some(texel.at(0, clamp(case.level, 4), case.clamped(shape).2))
+                texel.at(0, clamp(case.level, 4), case.clamped(shape).2)
             }));
         }
         let declaration = format!("t: {}", texel.texture_type("multisampled_2d"));

@@ -130,14 +130,17 @@ impl Kind {
     }
 }
 
-/// A WGSL expression, and what it gives for a case. `None` is for cases that it does not suit.
+/// What a call gives for a case.
+type Model<'a, Case> = Box<dyn Fn(&Case) -> [f32; 4] + 'a>;
+
+/// A WGSL expression, with its model.
 struct Call<'a, Case> {
     wgsl: String,
-    expected: Box<dyn Fn(&Case) -> Option<[f32; 4]> + 'a>,
+    expected: Model<'a, Case>,
 }
 
 impl<'a, Case> Call<'a, Case> {
-    fn new(wgsl: String, expected: impl Fn(&Case) -> Option<[f32; 4]> + 'a) -> Self {
+    fn new(wgsl: String, expected: impl Fn(&Case) -> [f32; 4] + 'a) -> Self {
         Self { wgsl, expected: Box::new(expected) }
     }
 }
@@ -190,12 +193,9 @@ fn check<C: Case>(
 
     let results = results.read::<[f32; 4]>();
     for (column, call) in calls.iter().enumerate() {
-        let found = results.iter().skip(column).step_by(calls.len()).zip(cases);
-        let compared =
-            found.filter_map(|(found, case)| Some((found, (call.expected)(case)?, case)));
-        let count = compared.inspect(|(found, expected, case)| {
+        for (found, case) in results.iter().skip(column).step_by(calls.len()).zip(cases) {
+            let expected = (call.expected)(case);
             assert_eq!(*found, expected, "`{}` with `{}` and {case:?}", call.wgsl, resources[0].0);
-        });
-        assert_ne!(count.count(), 0, "no case suits `{}`", call.wgsl);
+        }
     }
 }

@@ -58,12 +58,7 @@ impl Place {
                     (0, 9),
                     (1, -1),
                 ] {
-                    places.push(Self::new(
-                        kind,
-                        texel,
-                        [face as i32, layer, level],
-                        index % 2 == 0,
-                    ));
+                    places.push(Self::new(kind, texel, [face, layer, level], index % 2 == 0));
                 }
             }
         }
@@ -137,17 +132,15 @@ impl Lookup {
     /// A call that samples the level that `level` makes of the place's.
     fn sample<'a>(self, function: &str, after: &str, level: fn(i32) -> i32) -> Call<'a, Place> {
         let wgsl = self.wgsl(&format!("{function}(t, s"), after);
-        Call::new(wgsl, move |place: &Place| Some(self.texel(place, level(place.level), [0; 2])))
+        Call::new(wgsl, move |place: &Place| self.texel(place, level(place.level), [0; 2]))
     }
 
     fn compare<'a>(self, function: &str, level: fn(i32) -> i32) -> Call<'a, Place> {
         Call::new(
             self.wgsl(&format!("{function}(t, less"), ", c.reference"),
             move |place: &Place| {
-                Some(
-                    self.texel(place, level(place.level), [0; 2])
-                        .map(|depth| f32::from(place.reference < depth)),
-                )
+                self.texel(place, level(place.level), [0; 2])
+                    .map(|depth| f32::from(place.reference < depth))
             },
         )
     }
@@ -159,7 +152,7 @@ impl Lookup {
         pick: impl Fn(&Place, [f32; 4]) -> f32 + 'a,
     ) -> Call<'a, Place> {
         Call::new(wgsl, move |place| {
-            Some([[0, 1], [1, 1], [1, 0], [0, 0]].map(|at| pick(place, self.texel(place, 0, at))))
+            [[0, 1], [1, 1], [1, 0], [0, 0]].map(|at| pick(place, self.texel(place, 0, at)))
         })
     }
 
@@ -263,7 +256,7 @@ fn clamping_to_the_edge_filters_without_wrapping() {
     ];
     let call = Call::new(
         "textureSampleBaseClampToEdge(t, s, c.coords + step).x".into(),
-        |case: &(_, f32)| Some([case.1; 4]),
+        |case: &(_, f32)| [case.1; 4],
     );
     check(
         device,

@@ -28,7 +28,7 @@ fn loads<'a>(kind: Kind) -> Vec<Call<'a, Address>> {
             format!("textureLoad(t, {})", address_arguments(kind, types)),
             move |case: &Address| {
                 let (_, layer, coords) = case.clamped(kind.shape);
-                Some(kind.texel.at(0, layer, coords))
+                kind.texel.at(0, layer, coords)
             },
         )
     });
