@@ -91,6 +91,10 @@ impl Mode {
                 self.forbid(b == 0.0, || EvalError::DivisionByZero)?;
                 a / b
             }
+            // As in browsers, the quotient of two halves may be too large for one.
+            _ if left.scalar() == Scalar::F16 => {
+                self.float_arithmetic(op, (a as f32).into(), (b as f32).into())?.to_float()
+            }
             _ => {
                 let whole =
                     Literal::from_float(left.scalar(), self.div(left, right)?.to_float().trunc());

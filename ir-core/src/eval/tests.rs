@@ -58,6 +58,12 @@ fn division_and_shifts_are_defined_at_run_time() {
 }
 
 #[test]
+fn the_remainder_of_halves_does_not_overflow_on_the_way() {
+    let [large, small] = [16.0, 1.0 / 4096.0].map(|x| Literal::from(f16::from_f32(x)));
+    assert_eq!(Mode::Const.binary(Remainder, large, small), Ok(f16::ZERO.into()));
+}
+
+#[test]
 fn only_abstract_integers_overflow() {
     assert_eq!(Mode::Const.add(i32::MAX.into(), 1.into()), Ok(i32::MIN.into()));
     assert_eq!(Mode::Const.mul(u64::MAX.into(), u64::MAX.into()), Ok(1u64.into()));

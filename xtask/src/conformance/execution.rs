@@ -1,9 +1,10 @@
-//! The check that runs a case on a Vulkan device.
+//! The checks that run a case, on a Vulkan device or in the interpreter.
 
 use anyhow::{Context, Result, bail, ensure};
 use half::f16;
 use sinopia::Options;
 use sinopia_harness::vulkan::Shader;
+use sinopia_ir_interp::Dispatch;
 
 use super::sets::Remark;
 use crate::corpus::{BufferKind, Execution, Expectation, Number};
@@ -33,10 +34,30 @@ pub fn check(case: &Execution, options: &Options) -> Result<Remark> {
     }
     dispatch.run()?;
 
+    judge(case, &buffers.iter().map(|(_, buffer)| buffer.read()).collect::<Vec<_>>())
+}
+
+/// Runs a case in the interpreter, which other tests take as their oracle.
+pub fn interpret(case: &Execution) -> Result<Remark> {
+    let module = sinopia::wgsl::parse(&case.wgsl, &Default::default())?.module;
+    let mut contents: Vec<_> = case.buffers.iter().map(|buffer| buffer.contents()).collect();
+    let mut dispatch = Dispatch::new(&module).entry_point(&case.entry).workgroups(case.workgroups);
+    for (name, &value) in &case.constants {
+        dispatch = dispatch.constant(name, value);
+    }
+    for (given, bytes) in case.buffers.iter().zip(&mut contents) {
+        dispatch = dispatch.buffer(given.group, given.binding, bytes);
+    }
+    dispatch.run()?;
+    judge(case, &contents)
+}
+
+/// `contents` are those of the case's buffers, in order.
+fn judge(case: &Execution, contents: &[Vec<u8>]) -> Result<Remark> {
     for expectation @ &Expectation { group, binding, .. } in &case.expect {
-        let named = buffers.iter().find(|(it, _)| (it.group, it.binding) == (group, binding));
-        let (_, buffer) = named.context("an expectation names no buffer")?;
-        compare(&buffer.read(), expectation).context("wrong result")?;
+        let named = case.buffers.iter().position(|it| (it.group, it.binding) == (group, binding));
+        let found = &contents[named.context("an expectation names no buffer")?];
+        compare(found, expectation).context("wrong result")?;
     }
     Ok(None)
 }

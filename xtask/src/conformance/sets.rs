@@ -16,6 +16,8 @@ pub enum Set {
     WgslShaders,
     WgslValidation,
     WgslExecution,
+    /// wgsl-execution, in the interpreter.
+    InterpretedExecution,
     SpirvValidation,
     SpirvApplications,
     /// The applications, with each option changed in turn.
@@ -79,6 +81,9 @@ impl Set {
                 |case| execution::check(case, &Options::default()),
                 |case| case.wgsl.clone(),
             ),
+            Self::InterpretedExecution => {
+                all(corpus.wgsl_execution(), execution::interpret, |case| case.wgsl.clone())
+            }
             Self::SpirvValidation => all(corpus.spirv_validation(), spirv::check, spirv::show),
             Self::SpirvApplications => all(corpus.spirv_applications(), spirv::check, spirv::show),
             Self::OptionApplications => options::applications(corpus),
