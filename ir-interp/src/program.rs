@@ -155,7 +155,7 @@ impl<'a> Program<'a> {
                 (count, stride)
             }
             TypeKind::Buffer(Length::Deferred(count)) => (count, 1),
-            _ => return Ok(self.module.types.size(ty).into()),
+            _ => return Ok(self.module.types.binding_size(ty).into()),
         };
         let count = self.settle_count(count)?.filter(|&count| count > 0).ok_or(Error::Invalid)?;
         Ok(u64::from(count) * u64::from(stride))

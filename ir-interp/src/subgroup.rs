@@ -13,12 +13,11 @@ pub(crate) struct Lane {
     pub operands: Vec<Numeric>,
 }
 
-/// What `lanes[own]` gets. Asking an invocation that is not active gives the caller's own value.
+/// What `lanes[own]` gets. Asking an invocation that is not active gives zero.
 pub(crate) fn result(builtin: Builtin, ty: Type, lanes: &[Lane], own: usize) -> Result<Numeric> {
     use Builtin::*;
     let (id, operands) = (lanes[own].id, &lanes[own].operands);
     let value = |lane: &Lane| lane.operands.first().copied().ok_or(Error::Invalid);
-    let from = |id| value(lanes.iter().find(|lane| lane.id == id).unwrap_or(&lanes[own]));
     let argument = operands.get(1).map_or(0, |argument| argument.lane(0).bits() as u32);
     let reduce = |lanes: &[Lane]| {
         lanes[1..].iter().try_fold(value(&lanes[0])?, |a, b| combine(builtin, a, value(b)?))
@@ -27,6 +26,7 @@ pub(crate) fn result(builtin: Builtin, ty: Type, lanes: &[Lane], own: usize) -> 
         let scalar = ty.scalar().ok_or(Error::Invalid)?;
         Ok(Numeric::try_from_fn(ty, |_| Ok(Literal::from_int(scalar, number)))?)
     };
+    let from = |id| lanes.iter().find(|lane| lane.id == id).map_or_else(|| filled(0), value);
     match builtin {
         SubgroupElect => Ok(Literal::from(own == 0).into()),
         SubgroupBallot => {
@@ -38,7 +38,7 @@ pub(crate) fn result(builtin: Builtin, ty: Type, lanes: &[Lane], own: usize) -> 
         SubgroupBroadcastFirst => value(&lanes[0]),
         SubgroupBroadcast | SubgroupShuffle => from(argument),
         SubgroupShuffleDown => from(id.saturating_add(argument)),
-        SubgroupShuffleUp => from(id.checked_sub(argument).unwrap_or(id)),
+        SubgroupShuffleUp => from(id.checked_sub(argument).unwrap_or(u32::MAX)),
         SubgroupShuffleXor => from(id ^ argument),
         QuadBroadcast => from(id & !3 | argument),
         QuadSwapX => from(id ^ 1),

@@ -421,12 +421,18 @@ impl Types {
 
     /// WGSL's `MinTypeSize`: a runtime-sized array has one element, and nothing comes after it.
     pub fn least_size(&self, ty: Type) -> u32 {
-        match self.members(ty).last() {
-            Some(last) if self.flags(ty).contains(TypeFlags::RUNTIME_SIZED) => {
-                last.layout.offset + self.size(last.ty)
-            }
+        let (start, last) =
+            self.members(ty).last().map_or((0, ty), |last| (last.layout.offset, last.ty));
+        match self.as_array(last) {
+            Some(Array { length: Length::Runtime, stride, .. }) => start.saturating_add(stride),
             _ => self.size(ty),
         }
+    }
+
+    /// The fewest bytes that a buffer of this type can have. Under scalar rules that may be more than
+    /// its size, since a device counts only the elements whose padding is there too.
+    pub fn binding_size(&self, ty: Type) -> u32 {
+        self.size(ty).max(self.least_size(ty))
     }
 
     /// The type as a pointer, if it is one.
@@ -557,5 +563,21 @@ impl std::ops::Index<Id<Struct>> for Types {
 
     fn index(&self, id: Id<Struct>) -> &Struct {
         &self.structs[id]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_binding_holds_one_element_with_its_padding() {
+        let mut types = Types::default();
+        let members = vec![Member::new("a", Type::U64), Member::new("b", Type::U32)];
+        let element = types.structure_under(Rules::Scalar, "Element", members).unwrap();
+        let tail = types.array_under(Rules::Scalar, element, Length::Runtime).unwrap();
+        let members = vec![Member::new("head", Type::U64), Member::new("tail", tail)];
+        let buffer = types.structure_under(Rules::Scalar, "Buffer", members).unwrap();
+        assert_eq!((types.size(buffer), types.binding_size(buffer)), (20, 24));
     }
 }

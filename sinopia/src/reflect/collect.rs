@@ -197,12 +197,10 @@ impl Collector<'_> {
                 _ => Resource::Texture(sampled(texture)),
             },
             _ => {
-                let ty = self.layout(element);
+                let (min_size, ty) = (types.binding_size(element), self.layout(element));
                 match space {
-                    AddressSpace::Uniform => {
-                        Resource::UniformBuffer { min_size: ty.layout.size, ty }
-                    }
-                    _ => Resource::StorageBuffer { access, min_size: ty.layout.size, ty },
+                    AddressSpace::Uniform => Resource::UniformBuffer { min_size, ty },
+                    _ => Resource::StorageBuffer { access, min_size, ty },
                 }
             }
         };

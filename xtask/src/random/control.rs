@@ -1,6 +1,8 @@
 //! The steps that open, leave and close `if`s, loops and switches. Every loop ends.
 
-use sinopia::ir::{BinaryOp, Block, Case, Control, Literal, Op, Position, Scalar, Type, Value};
+use sinopia::ir::{
+    BinaryOp, Block, Case, Control, Literal, Op, Position, Scalar, Type, UnaryOp, Value,
+};
 
 use super::program::Writer;
 use super::world::literal;
@@ -47,12 +49,27 @@ struct Counter {
 
 impl Writer<'_, '_> {
     pub fn open_if(&mut self) {
-        if self.scopes.len() == MAX_DEPTH {
-            return;
+        let mut condition = self.condition();
+        match self.dice.within(0..=7) {
+            0 => condition = self.b.unary(UnaryOp::Not, condition),
+            1 | 2 => {
+                let other = self.condition();
+                condition =
+                    self.b.binary(self.dice.pick(&[BinaryOp::And, BinaryOp::Or]), condition, other);
+            }
+            _ => {}
         }
-        let condition = self.condition();
-        let control = self.b.body.insert_if(self.b.position, condition, self.b.span);
-        self.open(control, Kind::If);
+        self.open_if_on(condition);
+    }
+
+    /// Says whether there was room for it.
+    pub fn open_if_on(&mut self, condition: Value) -> bool {
+        let has_room = self.scopes.len() < MAX_DEPTH;
+        if has_room {
+            let control = self.b.body.insert_if(self.b.position, condition, self.b.span);
+            self.open(control, Kind::If);
+        }
+        has_room
     }
 
     pub fn open_switch(&mut self) {
@@ -133,7 +150,17 @@ impl Writer<'_, '_> {
         }
         let (one, two) = (self.b.int(ty, 1), self.b.int(ty, 2));
         let tested_last = self.dice.one_in(3);
-        let (value, step, test) = match self.dice.within(0..=5) {
+        let (value, step, test) = match self.dice.within(0..=7) {
+            // These two end only because the counter wraps.
+            6 => {
+                let top: i64 = if ty == Type::I32 { i32::MAX.into() } else { u32::MAX.into() };
+                // From a constant start, lavapipe unrolls this loop the wrong number of times.
+                let index = self.b.load(self.world.indices[0]);
+                let index = self.b.convert(ty.scalar().expect("it is an integer"), index);
+                let (bit, near_top) = (self.b.and(index, one), self.b.int(ty, top - 2));
+                (self.b.add(near_top, bit), (Add, one), (Greater, two))
+            }
+            7 if ty == Type::U32 => (high, (Subtract, one), (LessEqual, high)),
             0 if !tested_last => (high, (Subtract, one), (Greater, low)),
             1 if ty == Type::I32 => (high, (Subtract, one), (GreaterEqual, low)),
             2 => (low, (Add, one), (LessEqual, high)),
@@ -235,7 +262,7 @@ impl Writer<'_, '_> {
             return self.b.terminate(Op::Repeat, &operands);
         }
         let more = self.b.binary(counter.test.0, next, counter.test.1);
-        operands.insert(0, self.b.unary(sinopia::ir::UnaryOp::Not, more));
+        operands.insert(0, self.b.unary(UnaryOp::Not, more));
         operands.extend(self.values_like(self.b.body.results(control).to_vec()));
         self.b.terminate(Op::BreakIf, &operands);
     }

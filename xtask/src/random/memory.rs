@@ -1,7 +1,7 @@
 //! The steps that declare, load and store. No two invocations race.
 
 use sinopia::ir::{
-    Access, AddressSpace, Builtin, Length, Op, Pointer, Scalar, Type, TypeKind, Value,
+    Access, AddressSpace, BinaryOp, Builtin, Length, Op, Pointer, Scalar, Type, TypeKind, Value,
 };
 use sinopia::raise::{Features, Safety};
 
@@ -33,9 +33,7 @@ impl Writer<'_, '_> {
     /// Keeps a pointer into something, for later steps to go on from.
     pub fn point(&mut self) {
         let pointer = self.any_pointer(Access::Read);
-        if !self.b.pointee(pointer).is_vector()
-            && let Some(inner) = self.descend(pointer)
-        {
+        if let Some(inner) = self.descend(pointer) {
             self.keep(inner);
         }
     }
@@ -190,11 +188,10 @@ impl Writer<'_, '_> {
     fn accessible_part(&mut self, mut pointer: Value) -> Value {
         loop {
             let is_value = self.b.module.types.flags(self.b.pointee(pointer)).is_constructible();
-            if is_value && self.dice.one_in(3) {
-                return pointer;
-            }
-            match self.descend(pointer) {
+            let inner = if is_value && self.dice.one_in(3) { None } else { self.descend(pointer) };
+            match inner {
                 Some(inner) => pointer = inner,
+                None if self.dice.one_in(2) => return self.keep(pointer),
                 None => return pointer,
             }
         }
@@ -212,17 +209,11 @@ impl Writer<'_, '_> {
     }
 
     fn index_into(&mut self, base: Value, length: Length) -> Value {
-        let count = match length.fixed() {
-            Some(length) if self.dice.one_in(3) => {
-                return self.b.value(self.dice.within(0..=length - 1));
-            }
-            Some(length) => self.b.value(length),
-            None => self.b.builtin_as(Builtin::ArrayLength, Type::U32, &[base]),
-        };
-        // What a robust device does out of bounds is up to the device.
-        let device_is_robust = self.world.options.features.contains(Features::ROBUST_BUFFER_ACCESS);
-        if !self.world.is_safe(Safety::INDEX_CLAMPING) || device_is_robust || self.dice.one_in(5) {
-            let any = self.value(Type::U32);
+        if let Some(length) = length.fixed().filter(|_| self.dice.one_in(3)) {
+            return self.b.value(self.dice.within(0..=length - 1));
+        }
+        if !self.may_overreach() || self.dice.one_in(5) {
+            let (any, count) = (self.value(Type::U32), self.count(base, length));
             return self.b.rem(any, count);
         }
         let integers: Vec<_> =
@@ -235,12 +226,53 @@ impl Writer<'_, '_> {
         self.near_bounds(scalar.ty())
     }
 
+    /// What a robust device does out of bounds is up to the device.
+    fn may_overreach(&self) -> bool {
+        self.world.is_safe(Safety::INDEX_CLAMPING)
+            && !self.world.options.features.contains(Features::ROBUST_BUFFER_ACCESS)
+    }
+
+    /// Opens an `if` that checks an index, perhaps wrongly, and uses the index inside it.
+    pub fn open_bounds_check(&mut self) {
+        use BinaryOp::*;
+        let pointer = self.any_pointer(Access::Read);
+        let (types, ty) = (&self.b.module.types, self.b.pointee(pointer));
+        let length =
+            types.length(ty).filter(|_| types.as_struct(ty).is_none() && self.may_overreach());
+        let Some(length) = length else { return self.open_if() };
+        let count = self.count(pointer, length);
+        let scalar = self.dice.pick(&[Scalar::U32, Scalar::U32, Scalar::I32]);
+        let (index, count) = (self.near_bounds(scalar.ty()), self.b.convert(scalar, count));
+        let op = self.dice.pick(&[Less, Less, LessEqual, GreaterEqual, Greater, NotEqual]);
+        let condition = if self.dice.one_in(4) {
+            self.b.binary(op, count, index)
+        } else {
+            self.b.binary(op, index, count)
+        };
+        if self.open_if_on(condition) && self.dice.one_in(2) {
+            // The index is used in the other block, or after an early exit.
+            self.jump();
+            if self.dice.one_in(2) {
+                self.close();
+            }
+        }
+        let element = self.b.index(pointer, index);
+        self.load_within(element);
+    }
+
+    fn count(&mut self, base: Value, length: Length) -> Value {
+        match length.fixed() {
+            Some(length) => self.b.value(length),
+            None => self.b.builtin_as(Builtin::ArrayLength, Type::U32, &[base]),
+        }
+    }
+
     /// An integer that is often almost, or just, provably small.
     pub fn near_bounds(&mut self, ty: Type) -> Value {
         let mut value = self.value(ty);
         for _ in 0..self.dice.pick(&[0, 0, 1, 1, 2, 3]) {
             let small = self.b.int(ty, self.dice.within(1..=4).into());
-            value = match self.dice.within(0..=8) {
+            value = match self.dice.within(0..=15) {
                 0 | 1 => self.b.and(value, small),
                 2 => self.b.rem(value, small),
                 3 => self.b.min(value, small),
@@ -248,6 +280,19 @@ impl Writer<'_, '_> {
                 5 => self.b.sub(value, small),
                 6 => self.b.mul(value, small),
                 7 => self.b.div(value, small),
+                8 => self.b.or(value, small),
+                9 => self.b.xor(value, small),
+                10 => self.b.sub(small, value),
+                11 => self.b.builtin_as(Builtin::Max, ty, &[value, small]),
+                12 => self.b.builtin_as(Builtin::Abs, ty, &[value]),
+                13 => {
+                    let condition = self.value(Type::BOOL);
+                    self.b.select(value, small, condition)
+                }
+                14 => {
+                    let other = self.b.convert(self.dice.pick(&[Scalar::I32, Scalar::U32]), value);
+                    self.b.convert(ty.scalar().expect("it is an integer"), other)
+                }
                 _ => {
                     let bits = ty.scalar().map_or(32, Scalar::bits);
                     let amount = self

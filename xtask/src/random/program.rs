@@ -1,8 +1,10 @@
 //! Builds the functions of a random program, one step at a time.
 
+use std::iter::repeat_n;
+
 use sinopia::ir::{
-    Access, AddressSpace, Builder, Builtin, BuiltinValue, EntryPoint, Function, FunctionId, Io,
-    Module, Param, Stage, Type, Value,
+    Access, AddressSpace, Body, Builder, Builtin, BuiltinValue, EntryPoint, Function, FunctionId,
+    Io, Module, Op, Param, Scalar, Stage, Type, Value, eval,
 };
 use sinopia::raise::Safety;
 
@@ -104,7 +106,7 @@ fn add_observer(module: &mut Module, world: &World) -> FunctionId {
         let scaled = b.mul(sum, 0x0100_0193u32);
         let mixed = b.add(scaled, word);
         b.store(place, mixed);
-        b.terminate(sinopia::ir::Op::Return, &[]);
+        b.terminate(Op::Return, &[]);
     });
     id
 }
@@ -122,10 +124,8 @@ impl<'w, 'm> Writer<'w, 'm> {
     }
 
     fn main(mut self, steps: &[u64]) {
-        let global_id = self.param(
-            Type::vector(sinopia::ir::Scalar::U32, 3),
-            Io::builtin(BuiltinValue::GlobalInvocationId),
-        );
+        let global_id =
+            self.param(Type::vector(Scalar::U32, 3), Io::builtin(BuiltinValue::GlobalInvocationId));
         let global = self.b.index(global_id, 0u32);
         // Without a parameter for it, workgroup zeroing has to add one.
         let local = match self.dice.one_in(2) {
@@ -172,7 +172,7 @@ impl<'w, 'm> Writer<'w, 'm> {
     fn param(&mut self, ty: Type, io: Io) -> Value {
         let params = &mut self.b.module.functions[self.b.function].params;
         params.push(Param { io, ..Param::new(format!("p{}", params.len()), ty) });
-        let value = self.b.body.add_param(sinopia::ir::Body::ENTRY, ty);
+        let value = self.b.body.add_param(Body::ENTRY, ty);
         self.keep(value)
     }
 
@@ -193,21 +193,41 @@ impl<'w, 'm> Writer<'w, 'm> {
     }
 
     fn step(&mut self) {
-        match self.dice.within(0..=99) {
-            0..=21 => self.compute(),
-            22..=27 => self.reshape(),
-            28..=39 => self.load(),
-            40..=52 => self.store(),
-            53..=56 => self.declare(),
-            57..=58 => self.point(),
-            59..=65 => self.call(),
-            66..=67 => self.synchronize(),
-            68..=73 => self.open_if(),
-            74..=77 => self.open_loop(),
-            78..=79 => self.open_switch(),
-            80..=85 => self.jump(),
-            _ => self.close(),
-        }
+        let mut theme = Dice::new(self.world.theme);
+        let steps = [
+            (18, Self::compute as fn(&mut Self)),
+            (6, Self::reshape),
+            (6, Self::do_again),
+            (12, Self::load),
+            (14, Self::store),
+            (6, Self::declare),
+            (2, Self::point),
+            (7, Self::call),
+            (2, Self::synchronize),
+            (6, Self::open_if),
+            (2, Self::open_bounds_check),
+            (4, Self::open_loop),
+            (2, Self::open_switch),
+            (6, Self::jump),
+        ];
+        let weighted = steps
+            .into_iter()
+            .flat_map(|(weight, step)| repeat_n(step, weight * theme.pick(&[0, 1, 1, 1, 3])));
+        let choices: Vec<_> = weighted.chain(repeat_n(Self::close as fn(&mut Self), 16)).collect();
+        self.dice.pick(&choices)(self);
+    }
+
+    /// Repeats an instruction, which may or may not give what it gave before.
+    fn do_again(&mut self) {
+        let body = &self.b.body;
+        let insts = self.pool.iter().filter_map(|entry| Some((entry.tag, entry.value.as_inst()?)));
+        let repeatable = insts
+            .filter(|&(_, inst)| body.op(inst) == Op::Load || eval::is_evaluable(body.op(inst)));
+        let values =
+            repeatable.filter(|&(_, inst)| self.b.module.types.as_pointer(body.ty(inst)).is_none());
+        let Some(inst) = self.dice.pick_tagged(values) else { return self.load() };
+        let again = self.b.emit(body.op(inst), body.ty(inst), &self.b.operands(inst));
+        self.publish(again);
     }
 
     fn call(&mut self) {
@@ -237,7 +257,10 @@ impl<'w, 'm> Writer<'w, 'm> {
             return;
         }
         self.b.builtin_as(Builtin::WorkgroupBarrier, Type::VOID, &[]);
+        let kept = self.pool.len();
         self.read_neighbour();
+        // To repeat that load after the barrier would be a race.
+        self.pool.truncate(kept);
         self.b.builtin_as(Builtin::WorkgroupBarrier, Type::VOID, &[]);
     }
 

@@ -47,6 +47,8 @@ pub(super) enum Reach {
 
 pub(super) struct World {
     pub options: Options,
+    /// Decides which steps are common and which are missing, so that each program has a theme.
+    pub theme: u64,
     pub workgroup_size: u32,
     pub workgroups: u32,
     /// The scalars in use, apart from `bool`.
@@ -92,7 +94,7 @@ impl World {
         }
         let (workgroup_size, workgroups) =
             if dice.one_in(2) { (1, 1) } else { (dice.within(1..=11), dice.within(1..=2)) };
-        let options = options.clone();
+        let (options, theme) = (options.clone(), dice.bits());
         let mut maker =
             Maker { module, dice, options, scalars, made: Vec::new(), buffers: Vec::new() };
 
@@ -122,6 +124,7 @@ impl World {
             .collect();
         Self {
             options,
+            theme,
             workgroup_size,
             workgroups,
             scalars,
@@ -141,6 +144,8 @@ impl World {
 
     pub fn any_type(&self, dice: &mut Dice) -> Type {
         match dice.within(0..=9) {
+            // With few types, values meet more often.
+            1.. if self.theme.is_multiple_of(3) => dice.pick(&[Type::U32, Type::U32, Type::I32]),
             0..=2 if !self.composites.is_empty() => dice.pick(&self.composites),
             3 => Type::vector(Scalar::Bool, dice.pick(&[1, 1, 2, 3, 4])),
             _ => numeric_type(dice, &self.scalars),
@@ -372,7 +377,7 @@ impl Maker<'_> {
         let stride =
             tail.filter(|tail| tail.length == Length::Runtime).map_or(0, |tail| tail.stride);
         let further = elements.unwrap_or_else(|| self.dice.within(1..=4)) - 1;
-        let size = (types.size(ty) + further * stride).next_multiple_of(4) as usize;
+        let size = (types.binding_size(ty) + further * stride).next_multiple_of(4) as usize;
         let mut bytes: Vec<u8> = (0..size).map(|_| self.dice.bits() as u8).collect();
         let mut scalars = Vec::new();
         list_scalars(types, ty, Rules::Wgsl, 0..size, &mut scalars);
