@@ -139,6 +139,10 @@ impl<'w, 'm> Writer<'w, 'm> {
         if !self.world.is_safe(Safety::WORKGROUP_ZEROING) {
             self.initialize_workgroup_memory();
         }
+        // Otherwise most programs would hold functions that never run.
+        for helper in self.helpers.iter().rev().take(2) {
+            self.call_to(helper);
+        }
         self.converged = true;
         self.body(steps);
     }
@@ -236,6 +240,10 @@ impl<'w, 'm> Writer<'w, 'm> {
         let Some(helper) = self.dice.pick_tagged(small.map(|helper| (helper.tag, helper))) else {
             return self.load();
         };
+        self.call_to(helper);
+    }
+
+    fn call_to(&mut self, helper: &Helper) {
         self.inlined += helper.inlined_size;
         let argument = |param: &Argument| match param {
             Argument::Value(ty) => self.value(*ty),
