@@ -117,6 +117,7 @@ const fn of_builtin(builtin: Builtin) -> &'static [Overload] {
         Modf => FLOAT (E: ANY) -> Pattern::Struct(ResultStruct::Modf);
         Ldexp =>
             ABSTRACT_FLOAT (E1: ANY, E2: made_of(Scalar::AbstractInt, NOrOne)) -> ANY,
+            // The specification makes this one concrete, but its conformance tests do not.
             ABSTRACT_FLOAT (E1: ANY, E2: i32s(NOrOne)) -> ANY,
             CONCRETE_FLOAT (E1: ANY, E2: i32s(NOrOne)) -> ANY;
         QuantizeToF16 | Dpdx | DpdxCoarse | DpdxFine | Dpdy | DpdyCoarse | DpdyFine | Fwidth

@@ -47,9 +47,10 @@ fn a_run_time_argument_makes_the_others_concrete() {
 }
 
 #[test]
-fn ldexp_is_abstract_only_if_both_arguments_are() {
+fn ldexp_keeps_an_abstract_fraction_in_a_constant() {
     assert_eq!(result(Op::Builtin(Builtin::Ldexp), &[INT, INT], true), Some(FLOAT));
-    assert_eq!(result(Op::Builtin(Builtin::Ldexp), &[FLOAT, Type::I32], true), Some(Type::F32));
+    assert_eq!(result(Op::Builtin(Builtin::Ldexp), &[FLOAT, Type::I32], true), Some(FLOAT));
+    assert_eq!(result(Op::Builtin(Builtin::Ldexp), &[FLOAT, Type::I32], false), Some(Type::F32));
 }
 
 #[test]
