@@ -226,8 +226,15 @@ impl Printer<'_> {
         }
     }
 
+    /// The type and the id of a phi, which is named on the way.
     fn typed_id(&mut self, body: &Body, value: Value) -> [Word; 2] {
-        [self.type_id(self.module.type_of(body, value)), self.value_id(value)]
+        let ids = [self.type_id(self.module.type_of(body, value)), self.value_id(value)];
+        if let Some(name) =
+            value.as_inst().filter(|_| self.options.debug_info).and_then(|inst| body.name(inst))
+        {
+            self.name(ids[1], name);
+        }
+        ids
     }
 
     /// Records a branch from the current block for an `exit`, `continue` or `break_if`, and gives

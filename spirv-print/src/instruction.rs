@@ -146,12 +146,22 @@ impl Printer<'_> {
         tail: &[u32],
     ) {
         let ty = body.ty(inst);
-        if let (&[left, right], [], [], false) = (operands, head, tail, ty == Type::VOID) {
-            let ids =
-                [self.type_id(ty), self.inst_id(inst), self.value_id(left), self.value_id(right)];
-            self.code.emit_raw(opcode, ids);
-        } else {
-            self.general_operation(body, inst, opcode, head, operands, tail);
+        // The commonest shapes are written in one go.
+        match (operands, head.is_empty() && tail.is_empty() && ty != Type::VOID) {
+            (&[only], true) => {
+                let ids = [self.type_id(ty), self.inst_id(inst), self.value_id(only)];
+                self.code.emit_raw(opcode, ids);
+            }
+            (&[left, right], true) => {
+                let ids = [
+                    self.type_id(ty),
+                    self.inst_id(inst),
+                    self.value_id(left),
+                    self.value_id(right),
+                ];
+                self.code.emit_raw(opcode, ids);
+            }
+            _ => self.general_operation(body, inst, opcode, head, operands, tail),
         }
         if !self.function.non_uniform.is_empty() {
             self.spread_non_uniform(body, inst);

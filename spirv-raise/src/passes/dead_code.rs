@@ -1,6 +1,6 @@
 //! Removes work whose result nothing needs.
 
-use sinopia_ir_core::{Body, Inst, LocalIndex, Op, OpKind, OpSet, Value};
+use sinopia_ir_core::{Block, Body, Inst, LocalIndex, Op, OpKind, OpSet, Value};
 use sinopia_ir_validate::Capabilities;
 use smallvec::SmallVec;
 
@@ -32,6 +32,8 @@ struct Liveness {
     pending: Vec<Inst>,
     /// What was not known to be live when the scan passed it.
     suspects: SmallVec<[Inst; 32]>,
+    /// The block of the last live instruction, whose owner is known to be live.
+    live_block: Option<Block>,
     sources: Sources,
     /// For each result and each parameter of a loop: its join and its position there.
     joins: Vec<Option<(Join, u32)>>,
@@ -75,7 +77,7 @@ impl Liveness {
     /// Goes from the newest instruction to the oldest, since most operands are older than their users.
     fn mark(&mut self, body: &Body) {
         reset(&mut self.is_live, body.inst_bound());
-        self.scanned_from = usize::MAX;
+        (self.scanned_from, self.live_block) = (usize::MAX, None);
         body.params(Body::ENTRY).iter().for_each(|&param| self.need(param));
         let has_controls = body.ops().intersects(CONTROLS);
         if has_controls {
@@ -122,7 +124,9 @@ impl Liveness {
             return;
         }
         if let Some(block) = body.block_of(inst) {
-            body.owner(block).inspect(|&control| self.need(body.control_inst(control).into()));
+            if self.live_block.replace(block) != Some(block) {
+                body.owner(block).inspect(|&control| self.need(body.control_inst(control).into()));
+            }
         } else if let Some((join, position)) = self.joins[inst.index()] {
             self.need_sources(body, join, position as usize);
         }

@@ -48,6 +48,19 @@ struct Variable {
     value: Value,
 }
 
+impl Variable {
+    /// Gives it a new value, which takes its name unless it has one.
+    #[inline]
+    fn assign(&mut self, body: &mut Body, value: Value) {
+        self.value = value;
+        if let Some(name) = body.name(self.inst)
+            && let Some(inst) = value.as_inst().filter(|&inst| body.name(inst).is_none())
+        {
+            body.set_name(inst, name.clone());
+        }
+    }
+}
+
 /// A variable that a control instruction stores to.
 #[derive(Clone, Copy)]
 struct Carried {
@@ -222,8 +235,8 @@ impl Promotion {
                 Step::End(control) => {
                     let start = self.constructs[control.index()].active.start;
                     for carried in self.active.drain(start..) {
-                        self.variables[carried.variable as usize].value =
-                            b.body.add_result(control, b.ty(carried.at_start));
+                        let result = b.body.add_result(control, b.ty(carried.at_start));
+                        self.variables[carried.variable as usize].assign(&mut b.body, result);
                     }
                 }
                 Step::Leave(_) => {}
@@ -243,7 +256,7 @@ impl Promotion {
                 if let Some(owner) = self.promoted_owner(inst.into()) {
                     let initial = b.body.operands(inst).first().map(|&value| b.body.resolve(value));
                     let initial = initial.unwrap_or_else(|| b.zero(b.pointee(inst.into())));
-                    self.assign(&mut b.body, owner, initial);
+                    self.variables[owner].assign(&mut b.body, initial);
                 }
             }
             Op::Load | Op::Store => {
@@ -294,24 +307,14 @@ impl Promotion {
             }
             (_, true) => {
                 let stored = b.body.operand(inst, 1);
-                self.assign(&mut b.body, owner, stored);
+                self.variables[owner].assign(&mut b.body, stored);
                 b.body.remove(inst);
             }
             (_, false) => {
                 path.insert_from_slice(0, &[whole, b.body.operand(inst, 1)]);
                 b.body.rewrite(inst, Op::Insert, b.ty(whole), &path);
-                self.assign(&mut b.body, owner, inst.into());
+                self.variables[owner].assign(&mut b.body, inst.into());
             }
-        }
-    }
-
-    fn assign(&mut self, body: &mut Body, owner: usize, value: Value) {
-        let variable = &mut self.variables[owner];
-        variable.value = value;
-        if let Some(name) = body.name(variable.inst)
-            && let Some(inst) = value.as_inst().filter(|&inst| body.name(inst).is_none())
-        {
-            body.set_name(inst, name.clone());
         }
     }
 
@@ -335,7 +338,7 @@ impl Promotion {
             if is_loop && (is_first || carried.by_body) {
                 carried.at_start = b.body.add_param(block, b.ty(carried.at_start));
             }
-            self.variables[carried.variable as usize].value = carried.at_start;
+            self.variables[carried.variable as usize].assign(&mut b.body, carried.at_start);
         }
     }
 

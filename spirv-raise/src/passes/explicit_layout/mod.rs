@@ -9,7 +9,7 @@ mod twins;
 use rspirv::spirv;
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
-    Body, Builder, Inst, Module, Op, OpKind, OpSet, Type, TypeFlags, Value, typing,
+    Body, Builder, Inst, LocalIndex, Module, Op, OpKind, OpSet, Type, TypeFlags, Value, typing,
 };
 use sinopia_ir_validate::Capabilities;
 
@@ -133,16 +133,15 @@ impl Copier {
     /// Gives the users of each load the form that they need. Most take out a number, or store the
     /// whole in a buffer again, and need no copy.
     fn copy_for_users(&mut self, b: &mut Builder<'_>, mut loads: FxHashMap<Inst, Loaded>) {
-        let is_loaded = |value: &Value| {
-            value
-                .as_inst()
-                .is_some_and(|inst| !b.body.ty(inst).is_numeric() && loads.contains_key(&inst))
-        };
-        let users: Vec<Inst> = b
-            .body
-            .unordered()
-            .filter(|&user| b.body.operands(user).iter().any(is_loaded))
-            .collect();
+        let mut is_load = vec![false; b.body.inst_bound()];
+        loads.keys().for_each(|load| is_load[load.index()] = true);
+        let is_loaded = |value: &Value| value.as_inst().is_some_and(|inst| is_load[inst.index()]);
+        let mut users = Vec::new();
+        for inst in b.body.unordered() {
+            if b.body.operands(inst).iter().any(is_loaded) {
+                users.push(inst);
+            }
+        }
         for user in users {
             for at in 0..b.body.operands(user).len() {
                 let operands = b.body.operands(user);

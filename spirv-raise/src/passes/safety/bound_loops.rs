@@ -17,7 +17,7 @@ pub const PASS: Pass =
 pub(super) const GUARD: Guard = Guard {
     switch: Safety::LOOP_BOUNDING,
     ops: OpSet::of(&[OpKind::Loop]),
-    may_need: |_, _| true,
+    may_need: |_, _, _| true,
     apply,
 };
 

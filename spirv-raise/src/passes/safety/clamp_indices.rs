@@ -1,8 +1,8 @@
 //! Keeps every index inside its array, matrix or vector.
 
 use sinopia_ir_core::{
-    AddressSpace, Body, Builder, Builtin, Inst, Length, Op, OpKind, OpSet, Operands, Scalar, Type,
-    TypeKind, Value,
+    AddressSpace, Body, Builder, Builtin, Inst, Length, Module, Op, OpKind, OpSet, Operands,
+    Scalar, Type, TypeKind, Value,
 };
 
 use super::Guard;
@@ -19,13 +19,13 @@ pub(super) const GUARD: Guard =
     Guard { switch: Safety::INDEX_CLAMPING, ops: OpSet::of(&[OpKind::Access]), may_need, apply };
 
 /// A constant out of range is clamped too, since later passes may make it an argument or an offset.
-fn may_need(b: &Builder<'_>, access: Inst) -> bool {
-    let (types, operands) = (&b.module.types, b.body.operands(access));
+fn may_need(module: &Module, body: &Body, access: Inst) -> bool {
+    let (types, operands) = (&module.types, body.operands(access));
     let part = |ty, &index| {
-        let index = b.module.as_index(index)?;
+        let index = module.as_index(index)?;
         types.element(ty, index).filter(|_| types.length(ty).and_then(Length::fixed) > Some(index))
     };
-    operands[1..].iter().try_fold(b.pointee(operands[0]), part).is_none()
+    operands[1..].iter().try_fold(types.pointee(module.type_of(body, operands[0])), part).is_none()
 }
 
 fn apply(b: &mut Builder<'_>, access: Inst, ranges: &Ranges, options: &Options) {

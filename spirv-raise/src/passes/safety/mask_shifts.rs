@@ -1,6 +1,6 @@
 //! Shifts as WGSL defines them.
 
-use sinopia_ir_core::{BinaryOp, Builder, Inst, OpSet};
+use sinopia_ir_core::{BinaryOp, Body, Builder, Inst, Module, OpSet};
 
 use super::Guard;
 use crate::support::ranges::{Range, Ranges};
@@ -17,16 +17,16 @@ pub(super) const GUARD: Guard = Guard {
     apply,
 };
 
-fn highest_count(b: &Builder<'_>, shift: Inst) -> u32 {
-    b.body.ty(shift).scalar().map_or(0, |scalar| scalar.bits() - 1)
+fn highest_count(body: &Body, shift: Inst) -> u32 {
+    body.ty(shift).scalar().map_or(0, |scalar| scalar.bits() - 1)
 }
 
-fn may_need(b: &Builder<'_>, shift: Inst) -> bool {
-    b.module.as_index(b.body.operand(shift, 1)).is_none_or(|count| count > highest_count(b, shift))
+fn may_need(module: &Module, body: &Body, shift: Inst) -> bool {
+    module.as_index(body.operand(shift, 1)).is_none_or(|count| count > highest_count(body, shift))
 }
 
 fn apply(b: &mut Builder<'_>, shift: Inst, ranges: &Ranges, _: &Options) {
-    let (count, highest) = (b.body.operand(shift, 1), highest_count(b, shift).into());
+    let (count, highest) = (b.body.operand(shift, 1), highest_count(&b.body, shift).into());
     if !ranges.of(b, count).is_some_and(|range| range.within(Range::new(0, highest))) {
         let mask = b.int(b.ty(count), highest);
         b.body.operands_mut(shift)[1] = b.and(count, mask);

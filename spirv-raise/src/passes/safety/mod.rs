@@ -9,7 +9,8 @@ pub mod guard_division;
 pub mod mask_shifts;
 pub mod wrap_signed;
 
-use sinopia_ir_core::{Builder, Inst, Module, OpSet};
+use sinopia_ir_core::{Body, Builder, Inst, LocalIndex, Module, OpSet};
+use smallvec::SmallVec;
 
 use crate::support::ranges::Ranges;
 use crate::{Options, Pass, RaiseError, Safety};
@@ -17,7 +18,7 @@ use crate::{Options, Pass, RaiseError, Safety};
 /// Applies each guard that [`Options::safety`] asks for.
 pub const PASS: Pass = Pass::new("safety", |module, options| {
     let guards = GUARDS.iter().filter(|guard| options.safety.contains(guard.switch));
-    run(module, options, &guards.collect::<smallvec::SmallVec<[_; GUARDS.len()]>>())
+    run(module, options, &guards.collect::<SmallVec<[_; GUARDS.len()]>>())
 });
 
 const GUARDS: &[Guard] = &[
@@ -33,32 +34,47 @@ struct Guard {
     switch: Safety,
     ops: OpSet,
     /// Whether an instruction may need the check, as far as its own operands tell.
-    may_need: fn(&Builder<'_>, Inst) -> bool,
+    may_need: fn(&Module, &Body, Inst) -> bool,
     /// Adds the check, unless the ranges show that it cannot fire.
     apply: fn(&mut Builder<'_>, Inst, &Ranges, &Options),
 }
 
 fn run(module: &mut Module, options: &Options, guards: &[&Guard]) -> Result<(), RaiseError> {
     let ops = guards.iter().fold(OpSet::EMPTY, |ops, guard| ops.union(guard.ops));
-    let guard_for = |b: &Builder<'_>, inst| {
-        let guard = guards.iter().find(|guard| guard.ops.contains(b.body.op(inst)))?;
-        (guard.may_need)(b, inst).then_some(guard)
-    };
     let mut ranges = Ranges::default();
-    module.edit_each(ops, |b| {
-        if b.body.matching(ops).any(|inst| guard_for(b, inst).is_some()) {
-            ranges.walk(b, |b, inst, ranges| {
-                if ops.contains(b.body.op(inst))
-                    && let Some(guard) = guard_for(b, inst)
-                {
-                    (guard.apply)(b.before(inst), inst, ranges, options);
+    for index in 0..module.functions.bound() {
+        let Some(id) = module.functions.id_at(index) else { continue };
+        let body = &module.functions[id].body;
+        // For each instruction, the position of its guard plus one.
+        let mut chosen = SmallVec::<[u8; 256]>::new();
+        let mut remaining = 0;
+        for inst in body.matching(ops) {
+            if let Some(at) = guards.iter().position(|guard| guard.ops.contains(body.op(inst)))
+                && (guards[at].may_need)(module, body, inst)
+            {
+                if chosen.is_empty() {
+                    chosen = SmallVec::from_elem(0, body.inst_bound());
                 }
-            });
+                chosen[inst.index()] = at as u8 + 1;
+                remaining += 1;
+            }
         }
-    });
+        if remaining == 0 {
+            continue;
+        }
+        module.edit(id, |b| {
+            ranges.walk(b, |b, inst, ranges| {
+                if let Some(at) = chosen.get(inst.index()).and_then(|at| at.checked_sub(1)) {
+                    (guards[usize::from(at)].apply)(b.before(inst), inst, ranges, options);
+                    remaining -= 1;
+                }
+                remaining > 0
+            });
+        });
+    }
     Ok(())
 }
 
-fn yields_integer(b: &Builder<'_>, inst: Inst) -> bool {
-    b.body.ty(inst).scalar().is_some_and(|scalar| scalar.is_integer())
+fn yields_integer(_: &Module, body: &Body, inst: Inst) -> bool {
+    body.ty(inst).scalar().is_some_and(|scalar| scalar.is_integer())
 }

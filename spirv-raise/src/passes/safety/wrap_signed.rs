@@ -18,7 +18,7 @@ pub(super) const GUARD: Guard = Guard {
     switch: Safety::SIGNED_WRAPPING,
     ops: OpSet::binary(&[BinaryOp::Add, BinaryOp::Subtract, BinaryOp::Multiply])
         .union(OpSet::of(&[OpKind::Unary])),
-    may_need: |b, inst| b.body.ty(inst).scalar().is_some_and(|scalar| scalar.is_signed()),
+    may_need: |_, body, inst| body.ty(inst).scalar().is_some_and(|scalar| scalar.is_signed()),
     apply,
 };
 

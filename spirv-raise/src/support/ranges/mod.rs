@@ -35,15 +35,16 @@ pub(crate) struct Ranges {
 }
 
 impl Ranges {
-    /// Calls `visit` on each instruction, with what is known just before it. To keep what is known
-    /// about an instruction's result, `visit` changes it in place and does not replace it.
+    /// Calls `visit` on each instruction, with what is known just before it, until it gives `false`.
+    /// To keep what is known about a result, `visit` changes the instruction and does not replace it.
     pub fn walk(
         &mut self,
         b: &mut Builder<'_>,
-        mut visit: impl FnMut(&mut Builder<'_>, Inst, &Self),
+        mut visit: impl FnMut(&mut Builder<'_>, Inst, &Self) -> bool,
     ) {
-        self.facts.clear();
-        self.facts.resize(b.body.inst_bound(), Fact::default());
+        super::reset(&mut self.facts, b.body.inst_bound());
+        self.undo.clear();
+        self.marks.clear();
         let mut walk = Walk::new(Body::ENTRY);
         while let Some(step) = walk.next(&b.body) {
             match step {
@@ -65,11 +66,15 @@ impl Ranges {
                 Step::Inst(inst) => {
                     if let Op::Loop(control) = b.body.op(inst) {
                         self.find_counters(b, control);
-                    } else if let Some(whole) = b.body.ty(inst).scalar().and_then(Range::of_type) {
+                    } else if !matches!(b.body.op(inst), Op::Load)
+                        && let Some(whole) = b.body.ty(inst).scalar().and_then(Range::of_type)
+                    {
                         let range = self.result_range(b, inst).filter(|range| range.within(whole));
                         self.set_range(inst.into(), range);
                     }
-                    visit(b, inst, self);
+                    if !visit(b, inst, self) {
+                        break;
+                    }
                 }
             }
         }
