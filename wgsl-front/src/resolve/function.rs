@@ -56,7 +56,9 @@ impl Resolver<'_> {
         };
         _ = self.function_attributes(declared, &mut function);
 
-        let body = Body::with_capacity(steps * 3 / 4 + 14);
+        // An entry point's inputs and outputs become instructions later.
+        let spare = if function.entry_point.is_some() { 14 } else { 2 };
+        let body = Body::with_capacity(steps * 3 / 4 + spare);
         self.function =
             FunctionState { body, result, locals: declared.locals(), ..Default::default() };
         for (local, param) in declared.parameters().zip(&function.params) {
