@@ -76,8 +76,11 @@ impl Oracles {
         words: &[u32],
         buffers: &[vulkan::Buffer],
     ) -> Result<Vec<Vec<u8>>> {
-        let mut dispatch =
-            self.device.dispatch(Shader::new(words, "main"), [world.workgroups, 1, 1]);
+        let specialize = |shader, &(id, value): &(u16, Literal)| {
+            Shader::specialize(shader, id.into(), value.bits() as u32)
+        };
+        let shader = world.specialized.iter().fold(Shader::new(words, "main"), specialize);
+        let mut dispatch = self.device.dispatch(shader, [world.workgroups, 1, 1]);
         for (buffer, memory) in world.buffers.iter().zip(buffers) {
             let remap =
                 world.options.bindings.remap.iter().find(|remap| remap.from == buffer.binding);
@@ -103,6 +106,9 @@ fn interpret(
         .workgroups([world.workgroups, 1, 1])
         .strict_bounds(!world.is_safe(Safety::INDEX_CLAMPING))
         .max_steps(MAX_STEPS);
+    for &(id, value) in &world.specialized {
+        dispatch = dispatch.constant(id.to_string(), value);
+    }
     for (name, &value) in &world.options.overrides {
         dispatch = dispatch.constant(name, value);
     }

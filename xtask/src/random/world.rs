@@ -58,6 +58,8 @@ pub(super) struct World {
     pub roots: Vec<Root>,
     pub buffers: Vec<Buffer>,
     pub deferred: Vec<Const>,
+    /// The values of specialization constants, by `@id`.
+    pub specialized: Vec<(u16, Literal)>,
     /// The private variables with the invocation's global and local index.
     pub indices: [GlobalId; 2],
     /// A word for each invocation, into which it mixes the values that it computes.
@@ -114,7 +116,7 @@ impl World {
         if maker.dice.one_in(6) {
             roots.push(maker.addressed(indices[0], invocations));
         }
-        let deferred = maker.overrides();
+        let (deferred, specialized) = maker.overrides();
 
         let Maker { module, options, scalars, made, buffers, .. } = maker;
         let composites = made
@@ -132,6 +134,7 @@ impl World {
             roots,
             buffers,
             deferred,
+            specialized,
             indices,
             sums,
             tally,
@@ -390,21 +393,22 @@ impl Maker<'_> {
         binding
     }
 
-    fn overrides(&mut self) -> Vec<Const> {
-        let mut deferred = Vec::new();
-        for index in 0..self.dice.within(0..=2) {
+    fn overrides(&mut self) -> (Vec<Const>, Vec<(u16, Literal)>) {
+        let (mut deferred, mut specialized) = (Vec::new(), Vec::new());
+        for index in 0..self.dice.pick(&[0, 1, 2]) {
             let scalar = self.dice.pick(&[Scalar::I32, Scalar::U32, Scalar::F32, Scalar::Bool]);
             let (name, ty) = (format!("override{index}"), scalar.ty());
             let default = Some(constant(self.module, &mut self.dice, ty));
-            if self.dice.one_in(2) {
-                self.options
-                    .overrides
-                    .insert(name.clone(), literal(&mut self.dice, scalar).to_float());
+            let given = literal(&mut self.dice, scalar);
+            match self.dice.within(0..=2) {
+                0 => self.options.overrides.extend([(name.clone(), given.to_float())]),
+                1 if self.options.specialization_constants => specialized.push((index, given)),
+                _ => {}
             }
             let id = self.module.overrides.add(Override {
                 name: name.into(),
                 ty,
-                id: None,
+                id: Some(index),
                 default,
                 span: Span::NONE,
             });
@@ -427,7 +431,7 @@ impl Maker<'_> {
                 ));
             }
         }
-        deferred
+        (deferred, specialized)
     }
 }
 
