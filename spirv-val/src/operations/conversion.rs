@@ -169,7 +169,9 @@ pub(super) fn bitcast(cx: &Context, inst: Inst) -> Check {
 }
 
 pub(super) fn bitcast_extract(cx: &Context, inst: Inst) -> Check {
-    let result = cx.result(inst, Shape::NUMBER.or_vector())?;
+    let result = cx
+        .result(inst, Shape::NUMBER.or_vector())
+        .map_err(|fault| fault.vuid(standalone!("Result-12468")))?;
     if cx.is_vulkan() {
         cx.result_meets(inst, result.holds(Contains::SUB_BYTE_FLOAT), "made of 4- or 6-bit floats")
             .map_err(|fault| fault.vuid(standalone!("Result-12468")))?;

@@ -8,6 +8,7 @@ use super::relational::BOOLS;
 use super::scope;
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, ensure};
+use crate::rules::dereferenced;
 use crate::rules::types_match;
 use crate::shape::Shape;
 
@@ -47,7 +48,7 @@ pub(super) fn predicated(cx: &Context, inst: Inst) -> Check {
     } else {
         (cx.operand(inst, 1, NUMBERS)?, 2)
     };
-    let pointee = cx.pointer(inst, 0)?.element;
+    let pointee = dereferenced(cx, inst, 0)?.element;
     cx.operand_meets(
         inst,
         0,

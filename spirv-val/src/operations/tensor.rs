@@ -47,7 +47,11 @@ fn ranked<'c>(cx: &'c Context, inst: Inst) -> Check<(&'c Type, Option<u32>)> {
 /// `OpTensorReadARM` and `OpTensorWriteARM`.
 pub(super) fn access(cx: &Context, inst: Inst) -> Check {
     let (tensor, rank) = ranked(cx, inst)?;
-    cx.operand_fits(inst, 1, Want::Array(Shape::INT, rank))?;
+    cx.operand_fits(
+        inst,
+        1,
+        Want::Array(Shape::INT, rank.filter(|_| cx.type_of(inst.id(1)).count != 0)),
+    )?;
     let is_elements = |ty: &Type| {
         ty.id == tensor.element || ty.op == Op::TypeArray && ty.element == tensor.element
     };

@@ -136,14 +136,16 @@ fn check(
             ensure!(inst.word(2) > 0, vuid "MeshEXT-07331", "{kind} must be above 0")
         }
         M::TileShadingRateQCOM => {
-            let is_tiled = inst.word(2).is_power_of_two() && inst.word(3).is_power_of_two();
+            let is_tiled = inst.word(2).count_ones() <= 1 && inst.word(3).count_ones() <= 1;
             ensure!(is_tiled, "the x and y of {kind} must be powers of two");
         }
-        // A built-in overrides the size that a mode gives, and ids override literals.
+        // A built-in overrides the size that a mode gives, and of two modes neither is final.
         M::LocalSize if !has_size_built_in && cx.mode(function, M::LocalSizeId).is_none() => {
             size(cx, function, [2, 3, 4].map(|index| Some(inst.word(index).into())))?
         }
-        M::LocalSizeId => local_size_id(cx, inst, has_size_built_in)?,
+        M::LocalSizeId => {
+            local_size_id(cx, inst, has_size_built_in || cx.mode(function, M::LocalSize).is_some())?
+        }
         M::FPFastMathDefault => fast_math_default(cx, inst)?,
         M::OpacityMicromapIdKHR => {
             drop(cx.operand(inst, 2, Shape::BOOL).map_err(|fault| fault.at(cx.def(inst.id(2))))?)

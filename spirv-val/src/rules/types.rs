@@ -135,7 +135,8 @@ pub(super) fn vector(cx: &Context, inst: Inst) -> Check {
             cx.has(C::Vector16),
             "a vector of 8 or 16 components",
             &[C::Vector16, C::LongVectorEXT],
-        ),
+        )
+        .map_err(|fault| fault.vuid(crate::fault::standalone!("None-12295"))),
         count => bail!(vuid "None-12295", "a vector has 2, 3 or 4 components, not {count}"),
     }
 }

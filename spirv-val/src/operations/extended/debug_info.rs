@@ -120,7 +120,7 @@ fn operands(op: D, is_shader: bool) -> (&'static [Ref], &'static [Ref]) {
             SCOPE,
             TEXT,
             OrNone(&Ref::Storage),
-            Number,
+            Any,
             Debug(&[D::DebugTypeMember]),
         ],
         D::DebugFunctionDeclaration => {

@@ -80,8 +80,9 @@ fn roots(cx: &Context) -> smallvec::SmallVec<[Root; 8]> {
                 _ => continue,
             };
             // Descriptors have a layout only in a heap.
-            let is_laid_out =
-                pointer.storage == S::UniformConstant || !cx.ty(ty).holds(Contains::DESCRIPTOR);
+            let is_laid_out = pointer.storage == S::UniformConstant
+                || inst.op == Op::BufferPointerEXT
+                || !cx.ty(ty).holds(Contains::DESCRIPTOR);
             if is_laid_out
                 && (pointer.op == Op::TypeUntypedPointerKHR
                     || !matches!(inst.op, Op::Load | Op::Store))

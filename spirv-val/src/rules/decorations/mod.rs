@@ -52,6 +52,8 @@ fn placement(kind: D) -> (Target, bool) {
 fn takes_ids(kind: D) -> bool {
     // Spares the common decorations a look-up.
     let is_plain = kind.0 < D::AlignmentId.0 && kind != D::UniformId;
+    // Its extension has ConditionalINTEL on a plain OpDecorate, though its operand is an id.
+    let is_plain = is_plain || kind == D::ConditionalINTEL;
     !is_plain
         && kind
             .info()

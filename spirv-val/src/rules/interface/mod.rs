@@ -137,6 +137,9 @@ impl<'a> Uses<'a> {
             let fault = fault!(vuid "Location-04919", "{} has built-in members, so it must be a Block", ty.id);
             return Err(fault.at(cx.def(ty.id)));
         }
+        if ty.has_member_with(D::Offset) && !cx.has(C::MeshShadingNV) {
+            member_offsets(cx, id, storage).map_err(|fault| fault.at(variable))?;
+        }
         if cx.is_vulkan() && matches!(storage, S::Input | S::Output) {
             interpolation(cx, entry, variable)
         } else {
@@ -144,6 +147,21 @@ impl<'a> Uses<'a> {
         }
     }
 }
+
+/// Between stages, only transform feedback and NV task memory have offsets.
+fn member_offsets(cx: &Context, id: Id, storage: S) -> Check {
+    ensure!(storage != S::Input, vuid "Offset-12509", "{id} is an Input, so its members cannot have Offset");
+    ensure!(
+        storage != S::Output || cx.has(C::TransformFeedback),
+        vuid "Offset-04716",
+        "{id} is an Output, so Offset on its members needs the TransformFeedback capability"
+    );
+    Ok(())
+}
+
+/// The stages that pass vertices on through locations.
+const BEFORE_FRAGMENT: Stages =
+    Stages::any(&[Stages::VERTEX, Stages::TESSELLATION, Stages::GEOMETRY]);
 
 fn is_listable(cx: &Context, storage: S) -> bool {
     cx.version >= Version::V1_4 || matches!(storage, S::Input | S::Output)
@@ -169,9 +187,7 @@ fn interpolation(cx: &Context, entry: &EntryPoint, variable: Inst) -> Check {
         _ => {}
     }
     if cx.is_decorated(id, D::PerVertexKHR) {
-        let makes_vertices =
-            (Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY).contains(entry.stage);
-        ensure!(!makes_vertices, vuid "PerVertexKHR-06777", "PerVertexKHR is for fragment inputs, but the {entry} lists {id}");
+        ensure!(!BEFORE_FRAGMENT.contains(entry.stage), vuid "PerVertexKHR-06777", "PerVertexKHR is for fragment inputs, but the {entry} lists {id}");
         ensure!(ty.is_array(), vuid "Input-06778", "{id} is PerVertexKHR, so it must be an array");
     }
     ensure!(

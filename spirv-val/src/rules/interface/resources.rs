@@ -56,7 +56,7 @@ pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
     }
     if matches!(storage, S::Uniform | S::StorageBuffer | S::UniformConstant)
         && !is_heap(cx, id)
-        && !cx.options.before_hlsl_legalization
+        && (is_reached || !cx.options.before_hlsl_legalization)
     {
         for kind in [D::DescriptorSet, D::Binding] {
             ensure!(cx.is_decorated(id, kind), vuid "UniformConstant-06677", "the resource {id} needs a {kind}");

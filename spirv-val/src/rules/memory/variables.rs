@@ -80,7 +80,7 @@ fn untyped(cx: &Context, inst: Inst, storage: S) -> Check {
         let is_block = cx.is_decorated(inst.id(1), D::Block);
         ensure!(
             is_block || storage != S::Workgroup || !cx.has(C::WorkgroupMemoryExplicitLayoutKHR),
-            "with explicit workgroup layout, an untyped Workgroup variable must hold a Block"
+            vuid "None-10684", "with explicit workgroup layout, an untyped Workgroup variable must hold a Block"
         );
         return Ok(());
     }
