@@ -67,6 +67,8 @@ pub(crate) struct Context<'a> {
     pub cross_uses: Vec<CrossUse>,
     pub phis: Vec<u32>,
     pub findings: RefCell<Findings>,
+    /// The pairs of types found to match logically.
+    pub logical_matches: RefCell<rustc_hash::FxHashSet<(Id, Id)>>,
     users: OnceCell<Vec<users::Use>>,
     offenders: RefCell<stages::Offenders>,
 }
@@ -101,6 +103,7 @@ impl<'a> Context<'a> {
             cross_uses: Vec::new(),
             phis: Vec::new(),
             findings: RefCell::default(),
+            logical_matches: RefCell::default(),
             users: OnceCell::new(),
             offenders: RefCell::default(),
         }

@@ -7,7 +7,7 @@ use super::signature::may_be_equal;
 use crate::context::{Contains, Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure};
 use crate::limits::COMPOSITE_INDEXES;
-use crate::rules::types_match;
+use crate::rules::logically_match;
 use crate::shape::Shape;
 
 /// In `OpVectorShuffle`, a component that is left undefined.
@@ -189,8 +189,7 @@ pub(super) fn copy(cx: &Context, inst: Inst) -> Check {
 
 pub(super) fn copy_logical(cx: &Context, inst: Inst) -> Check {
     let source = cx.type_of(inst.id(0)).id;
-    let holds =
-        source != inst.result_type && types_match(cx, source, inst.result_type, |_, _| true);
+    let holds = source != inst.result_type && logically_match(cx, source, inst.result_type);
     cx.result_meets(inst, holds, format_args!("another type that logically matches {source}"))?;
     computable(cx, inst)
 }

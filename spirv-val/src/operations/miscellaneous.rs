@@ -9,7 +9,7 @@ use super::scope;
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, ensure};
 use crate::rules::dereferenced;
-use crate::rules::types_match;
+use crate::rules::logically_match;
 use crate::shape::Shape;
 
 pub(super) fn read_clock(cx: &Context, inst: Inst) -> Check {
@@ -34,7 +34,7 @@ pub(super) fn abort(cx: &Context, inst: Inst) -> Check {
     cx.operand_meets(
         inst,
         1,
-        types_match(cx, declared, found, |_, _| true),
+        logically_match(cx, declared, found),
         format_args!("one that logically matches {declared}"),
     )
 }

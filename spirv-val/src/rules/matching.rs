@@ -6,8 +6,30 @@ use sinopia_spirv_grammar::{Decoration, Op};
 use crate::context::{Context, Id};
 
 /// Whether `a` and `b` are the same type, or aggregates that `are_alike` and whose parts match in turn.
-pub(crate) fn types_match(cx: &Context, a: Id, b: Id, are_alike: impl Fn(Id, Id) -> bool) -> bool {
-    let (mut pending, mut seen) = (vec![(a, b)], FxHashSet::default());
+pub(super) fn types_match(cx: &Context, a: Id, b: Id, are_alike: impl Fn(Id, Id) -> bool) -> bool {
+    compare(cx, a, b, are_alike, &mut FxHashSet::default())
+}
+
+/// Whether two types differ only in which declarations their aggregates are.
+///
+/// Pairs that matched are remembered, so that many copies of a large type cost one comparison.
+pub(crate) fn logically_match(cx: &Context, a: Id, b: Id) -> bool {
+    let mut seen = cx.logical_matches.take();
+    let matches = compare(cx, a, b, |_, _| true, &mut seen);
+    if matches {
+        cx.logical_matches.replace(seen);
+    }
+    matches
+}
+
+fn compare(
+    cx: &Context,
+    a: Id,
+    b: Id,
+    are_alike: impl Fn(Id, Id) -> bool,
+    seen: &mut FxHashSet<(Id, Id)>,
+) -> bool {
+    let mut pending = vec![(a, b)];
     while let Some((a, b)) = pending.pop() {
         if a == b || !seen.insert((a, b)) {
             continue;

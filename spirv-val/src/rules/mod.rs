@@ -16,7 +16,7 @@ mod types;
 
 use sinopia_spirv_grammar::{Class, Op};
 
-pub(crate) use self::matching::types_match;
+pub(crate) use self::matching::logically_match;
 pub(crate) use self::memory::access::dereferenced;
 pub(crate) use self::memory::{Access, ensure_variable_pointers, memory_operands};
 use crate::context::{Context, Inst, Stages};
