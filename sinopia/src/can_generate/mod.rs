@@ -155,7 +155,7 @@ impl<'m> Layouts<'m> {
     /// If `space` cannot hold `ty` as it is laid out: whether it could under scalar rules.
     fn fault(&mut self, space: AddressSpace, ty: Type) -> Option<bool> {
         if !space.is_host_shared()
-            || !self.types.flags(ty).contains(TypeFlags::TIGHT_LAYOUT)
+            || !self.types.flags(self.types.descriptors(ty).0).contains(TypeFlags::TIGHT_LAYOUT)
             || self.standard.allows(ty)
         {
             return None;
