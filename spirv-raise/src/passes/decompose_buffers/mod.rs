@@ -120,7 +120,7 @@ fn retype(
         module.types.array(unit, length).map_err(|error| RaiseError::BadType { error, span })?;
     let whole = count.map_or(array, |count| module.types.binding_array(array, count));
     module.globals[global].ty = module.types.repoint(pointer, whole);
-    let is_aligned = !module.types.flags(pointer.pointee).contains(TypeFlags::TIGHT_LAYOUT);
+    let is_aligned = !module.types.flags(buffer).contains(TypeFlags::TIGHT_LAYOUT);
     let place = Place {
         global,
         descriptor: None,
