@@ -40,7 +40,7 @@ pub(super) fn check(cx: &Context, variable: Inst, is_reached: bool) -> Check {
         let wraps_block = held.holds(Contains::BLOCK)
             && !is_buffer_block
             && (storage == S::Uniform || !held.holds(Contains::BUFFER_BLOCK));
-        if !is_block && !wraps_block && !(storage == S::Uniform && is_buffer_block) {
+        if !(is_block || wraps_block || storage == S::Uniform && is_buffer_block) {
             let vuid = if storage == S::Uniform {
                 standalone!("Uniform-06676")
             } else {
