@@ -1,6 +1,7 @@
 //! SPIR-V given as a hexadecimal dump, as debuggers print it and C headers hold it.
 
-/// The module's bytes, if the input is bytes or words in hexadecimal that open with the magic number.
+/// The module's bytes, if the input is bytes or words in hexadecimal that open with the magic
+/// number.
 ///
 /// Numbers may have `0x` or `x` before them, and commas or space between them.
 pub fn decode(input: &[u8]) -> Option<Vec<u8>> {

@@ -100,7 +100,8 @@ impl<T, const FIRST: usize> ArenaBehavior for Packed<T, FIRST> {
     }
 
     fn new_arena_id() -> u32 {
-        // An odd number of tags, so that modules with the same number of tables do not fall in step.
+        // An odd number of tags, so that modules with the same number of tables do not fall in
+        // step.
         id_arena::DefaultArenaBehavior::<()>::new_arena_id() % (TAGS - 1)
     }
 }

@@ -32,8 +32,8 @@ impl Literal {
         }
     }
 
-    /// The value of type `scalar` for `value`: rounded if the type is a float, truncated and wrapped
-    /// if it is an integer.
+    /// The value of type `scalar` for `value`: rounded if the type is a float, truncated and
+    /// wrapped if it is an integer.
     pub fn from_float(scalar: Scalar, value: f64) -> Self {
         match scalar {
             Scalar::Bool => (value != 0.0).into(),

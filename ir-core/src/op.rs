@@ -29,13 +29,14 @@ pub enum Op {
     Insert,
     /// `[vector]`: two to four of its components.
     Swizzle(Swizzle),
-    /// `[parts..]`: a composite, from its elements or members. A vector may also be made from smaller
-    /// vectors or from one scalar, a matrix from scalars, and a subgroup matrix from one scalar.
+    /// `[parts..]`: a composite, from its elements or members. A vector may also be made from
+    /// smaller vectors or from one scalar, a matrix from scalars, and a subgroup matrix from one
+    /// scalar.
     Construct,
     /// `[value]`: the same numbers in the instruction's type, which has the same shape.
     Convert,
-    /// `[value]`: the same bits in the instruction's type. Also turns a `u64` into a device address,
-    /// and back, and a pointer to a buffer into a pointer to a smaller or an unsized one.
+    /// `[value]`: the same bits in the instruction's type. Also turns a `u64` into a device
+    /// address, and back, and a pointer to a buffer into a pointer to a smaller or an unsized one.
     Bitcast,
     /// `[value]`
     Unary(UnaryOp),
@@ -78,8 +79,8 @@ pub enum Op {
     Continue(Control),
     /// `[arguments..]`: ends a continuing block, and runs the loop's body again.
     Repeat,
-    /// `[condition, arguments.., results..]`: ends a continuing block. Leaves the loop with `results`
-    /// if the condition holds, or else runs the body again with `arguments`.
+    /// `[condition, arguments.., results..]`: ends a continuing block. Leaves the loop with
+    /// `results` if the condition holds, or else runs the body again with `arguments`.
     BreakIf,
     /// `[value?]`
     Return,

@@ -76,7 +76,8 @@ impl<'a> Dispatch<'a> {
         self
     }
 
-    /// Gives a value to the override with this name or `@id`. It is converted to the override's type.
+    /// Gives a value to the override with this name or `@id`. It is converted to the override's
+    /// type.
     pub fn constant(mut self, name: impl Into<Name>, value: impl Into<Literal>) -> Self {
         self.settings.overrides.push((name.into(), value.into()));
         self

@@ -1,7 +1,8 @@
 //! The limits of the interpreter.
 
-/// The steps after which a dispatch stops, unless it is [told otherwise](crate::Dispatch::max_steps).
-/// An instruction is one step, and so is each element that it loads or stores.
+/// The steps after which a dispatch stops, unless it is
+/// [told otherwise](crate::Dispatch::max_steps). An instruction is one step, and so is each element
+/// that it loads or stores.
 pub const DEFAULT_MAX_STEPS: u64 = 1_000_000_000;
 
 /// The most bytes that the variables and values of one workgroup may take.

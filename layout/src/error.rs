@@ -1,3 +1,5 @@
+//! What can go wrong in laying out a type.
+
 /// Why a type has no layout.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -1,3 +1,5 @@
+//! The rule sets, and the layouts that they give to all but structs.
+
 use crate::{LayoutError, StructLayouter};
 
 /// A set of layout rules.

@@ -1,3 +1,5 @@
+//! Placing the members of a struct, one at a time.
+
 use crate::rules::round_up;
 use crate::{Layout, LayoutError, Rules};
 

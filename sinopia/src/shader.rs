@@ -54,7 +54,8 @@ impl Raised<'_> {
         &self.module
     }
 
-    /// Prints the module. With [`Options::validate`] and the `val` feature, it validates the result.
+    /// Prints the module. With [`Options::validate`] and the `val` feature, it validates the
+    /// result.
     pub fn print(&self) -> Result<Binary, Error> {
         let Options { target, features, debug_info, validate, .. } = *self.options;
         let maximal_reconvergence = features.contains(Features::MAXIMAL_RECONVERGENCE);

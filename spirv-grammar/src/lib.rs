@@ -20,8 +20,10 @@
 //!   [`GlslOp`] wrap a number and have a constant for every name. Their `info` gives operands,
 //!   versions, capabilities and extensions in constant time.
 //! - **Decoding.** [`words_from_bytes`], [`Header`] and [`Instructions`] borrow the module.
-//!   [`Instruction::for_each_operand`] follows the grammar; [`Shape`] skips it for most instructions.
-//! - **Text.** [`assemble`] and [`disassemble`] use the syntax of Khronos's `spirv-as` and `spirv-dis`.
+//!   [`Instruction::for_each_operand`] follows the grammar; [`Shape`] skips it for most
+//!   instructions.
+//! - **Text.** [`assemble`] and [`disassemble`] use the syntax of Khronos's `spirv-as` and
+//!   `spirv-dis`.
 
 #![forbid(unsafe_code)]
 

@@ -10,7 +10,8 @@ pub trait Context {
     /// The bit width of `id` if it is an integer or floating-point type.
     fn type_width(&self, id: u32) -> Option<u32>;
 
-    /// The bit width of the type of `id` if that is an integer: `id` is the selector of an `OpSwitch`.
+    /// The bit width of the type of `id` if that is an integer: `id` is the selector of an
+    /// `OpSwitch`.
     fn selector_width(&self, id: u32) -> Option<u32>;
 
     /// The set that `id` imports.
@@ -210,7 +211,8 @@ pub(crate) fn extended_operands(
     const IDS: &[OperandInfo] =
         &[OperandInfo { kind: OperandKind::IdRef, quantifier: Quantifier::Any, name: "Operand" }];
     match set.instruction(number) {
-        // Later versions of a non-semantic set may add instructions and operands, which are all ids.
+        // Later versions of a non-semantic set may add instructions and operands, which are all
+        // ids.
         Some(info) => Some([info.operands, if set.is_non_semantic() { IDS } else { &[] }]),
         None => set.is_non_semantic().then_some([&[], IDS]),
     }

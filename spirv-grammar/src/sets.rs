@@ -16,7 +16,8 @@ impl CapabilitySet {
         Self([0; _])
     }
 
-    /// Adds a capability and all that it implies, as `OpCapability` does. Unknown values are ignored.
+    /// Adds a capability and all that it implies, as `OpCapability` does. Unknown values are
+    /// ignored.
     pub fn declare(&mut self, capability: Capability) {
         if let Some(info) = capability.info().filter(|_| !self.contains(capability)) {
             self.0[capability.0 as usize / 64] |= 1 << (capability.0 % 64);

@@ -43,7 +43,8 @@ pub struct EnumerantInfo {
     pub aliases: &'static [&'static str],
     /// The operands that follow it.
     pub parameters: &'static [OperandInfo],
-    /// What a module needs in order to use it. For a capability, `capabilities` are those that it implies.
+    /// What a module needs in order to use it. For a capability, `capabilities` are those that it
+    /// implies.
     pub requires: Requirements,
 }
 

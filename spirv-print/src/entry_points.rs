@@ -105,7 +105,8 @@ impl Printer<'_> {
         if !is_specialized {
             return;
         }
-        // Before Vulkan 1.3 only a decorated constant can specialize the size, for the whole module.
+        // Before Vulkan 1.3 only a decorated constant can specialize the size, for the whole
+        // module.
         if self.module.entry_points().filter(|(.., entry)| entry.stage == Stage::Compute).count()
             > 1
         {

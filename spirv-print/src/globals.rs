@@ -102,8 +102,9 @@ impl Printer<'_> {
         is_storage.then_some(pointer.access)
     }
 
-    /// Under the GLSL memory model a barrier or an interlock shows writes to other invocations only if the resource
-    /// is coherent. That bypasses caches, so modules without such a barrier go without.
+    /// Under the GLSL memory model a barrier or an interlock shows writes to other invocations only
+    /// if the resource is coherent. That bypasses caches, so modules without such a barrier go
+    /// without.
     pub fn decorate_coherent_globals(&mut self) {
         if !self.has_resource_barrier || self.module.vulkan_memory_model {
             return;

@@ -13,7 +13,8 @@ pub struct Options {
     pub entry_point: Option<String>,
     /// A new name for the only entry point.
     pub rename_entry_point: Option<String>,
-    /// Values for overrides, by name or by `@id` in decimal. Each is converted to the override's type.
+    /// Values for overrides, by name or by `@id` in decimal. Each is converted to the override's
+    /// type.
     pub overrides: BTreeMap<String, f64>,
     /// Keeps the overrides that are given no value here as specialization constants.
     pub specialization_constants: bool,

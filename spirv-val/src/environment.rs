@@ -21,7 +21,8 @@ pub enum Api {
 
 macro_rules! environments {
     ($($variant:ident $name:literal $api:ident $release:literal $version:ident,)*) => {
-        /// What will consume a module. It sets the newest SPIR-V version and the client API's rules.
+        /// What will consume a module. It sets the newest SPIR-V version and the client API's
+        /// rules.
         ///
         /// It parses from, and prints as, the names that `--target-env` takes.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -30,7 +30,8 @@ pub struct Error {
     pub assembly: Option<String>,
     /// Where it came from, if the module has `OpLine` or shader debug information.
     pub location: Option<SourceLocation>,
-    /// For a rule that depends on the entry point: its name, then each function down to the instruction's.
+    /// For a rule that depends on the entry point: its name, then each function down to the
+    /// instruction's.
     pub call_path: Vec<String>,
     /// What would allow the instruction.
     pub remedy: Option<Remedy>,

@@ -145,7 +145,8 @@ pub(crate) struct Findings {
     pub truncated: bool,
     /// The results of faulty instructions. Whatever goes wrong with their users is no news.
     tainted: FxHashSet<Id>,
-    /// A finding is listed once for each instruction, or for each function if an entry point is its cause.
+    /// A finding is listed once for each instruction, or for each function if an entry point is its
+    /// cause.
     seen: FxHashSet<(u32, String)>,
 }
 
@@ -158,7 +159,8 @@ impl Context<'_> {
         }
     }
 
-    /// Like [`Context::report`], and keeps quiet about what then goes wrong with the result's users.
+    /// Like [`Context::report`], and keeps quiet about what then goes wrong with the result's
+    /// users.
     #[inline]
     pub fn reject(&self, inst: Inst, rule: Rule, check: Check) {
         if let Err(fault) = check {

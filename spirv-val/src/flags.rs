@@ -118,10 +118,12 @@ fn descriptor_layout(text: &str) -> Option<DescriptorLayout> {
 }
 
 impl Options {
-    /// Options from the name of an environment and further [flags](Flag), one argument in each item.
+    /// Options from the name of an environment and further [flags](Flag), one argument in each
+    /// item.
     ///
     /// ```
-    /// let options = sinopia_spirv_val::Options::from_flags("vulkan1.2", ["--max-struct-depth", "8"])?;
+    /// # use sinopia_spirv_val::Options;
+    /// let options = Options::from_flags("vulkan1.2", ["--max-struct-depth", "8"])?;
     /// assert_eq!(options.limits.struct_depth, 8);
     /// # Ok::<(), sinopia_spirv_val::FlagError>(())
     /// ```

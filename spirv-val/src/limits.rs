@@ -52,7 +52,8 @@ pub(crate) const GROUP_DECORATIONS: usize = 1 << 21;
 /// Indexes of one `OpCompositeExtract` or `OpCompositeInsert`, a universal limit.
 pub(crate) const COMPOSITE_INDEXES: usize = 255;
 
-/// Embedded source text is measured up to this multiple of the module's size; sources can share strings.
+/// Embedded source text is measured up to this multiple of the module's size; sources can share
+/// strings.
 pub(crate) const DEBUG_SOURCE_GROWTH: usize = 8;
 
 /// Interface locations that are checked for overlap; devices have a few dozen.

@@ -1,4 +1,5 @@
-//! Sets of numeric types, so that "a 32-bit float scalar or vector" is a constant and one mask test.
+//! Sets of numeric types, so that "a 32-bit float scalar or vector" is a constant and one mask
+//! test.
 
 use std::fmt;
 

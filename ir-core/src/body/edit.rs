@@ -240,8 +240,8 @@ impl Body {
         (data.op, data.bit, data.operands.len) = (Op::Removed, OpBit::of(Op::Removed), 0);
     }
 
-    /// Removes an instruction, and makes it an alias: its uses will use `value`. This takes constant
-    /// time, and [`Self::resolve_aliases`] then updates all uses in one sweep.
+    /// Removes an instruction, and makes it an alias: its uses will use `value`. This takes
+    /// constant time, and [`Self::resolve_aliases`] then updates all uses in one sweep.
     #[inline]
     pub fn replace(&mut self, inst: Inst, value: Value) {
         let value = self.resolve(value);
@@ -283,8 +283,9 @@ impl Body {
             .then_some(data.operands.start as usize)
     }
 
-    /// Spares [`Self::resolve_aliases`] its sweep. It is for a walk in program order that has called
-    /// [`Self::resolve_operands`] on every instruction, and has replaced only what it had reached.
+    /// Spares [`Self::resolve_aliases`] its sweep. It is for a walk in program order that has
+    /// called [`Self::resolve_operands`] on every instruction, and has replaced only what it had
+    /// reached.
     pub fn mark_resolved(&mut self) {
         self.aliased = 0..0;
     }

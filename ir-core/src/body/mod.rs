@@ -147,8 +147,8 @@ impl Body {
         self.insts[inst].ty
     }
 
-    /// An instruction's operands. After [`Self::replace`], and until [`Self::resolve_aliases`], some
-    /// may name replaced instructions; [`Self::operand`] sees through those.
+    /// An instruction's operands. After [`Self::replace`], and until [`Self::resolve_aliases`],
+    /// some may name replaced instructions; [`Self::operand`] sees through those.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
         &self.pool[self.insts[inst].operands.range()]

@@ -68,8 +68,8 @@ impl Module {
         self.rewrite_if(ops, |_, _, _| true, change);
     }
 
-    /// Like [`Self::rewrite`], for only the instructions that `is_wanted` picks. It is quicker where
-    /// those are few.
+    /// Like [`Self::rewrite`], for only the instructions that `is_wanted` picks. It is quicker
+    /// where those are few.
     #[inline]
     pub fn rewrite_if(
         &mut self,

@@ -8,7 +8,8 @@
 //!
 //! let vec3f = Type::vector(Scalar::F32, 3);
 //! let arguments = [vec3f, vec3f, Type::ABSTRACT_FLOAT];
-//! let mix = builtin::resolve(&mut Types::default(), Op::Builtin(Builtin::Mix), None, &arguments, false);
+//! let op = Op::Builtin(Builtin::Mix);
+//! let mix = builtin::resolve(&mut Types::default(), op, None, &arguments, false);
 //! assert_eq!(mix.unwrap().params(), [vec3f, vec3f, Type::F32]);
 //! ```
 

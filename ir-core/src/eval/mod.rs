@@ -10,8 +10,8 @@
 //!
 //! let Module { types, mut constants, .. } = Module::new();
 //! let operands = [constants.scalar(7), constants.scalar(0)];
-//! let mut divide =
-//!     |mode| evaluate(&types, &mut constants, mode, Op::Binary(BinaryOp::Divide), Type::I32, &operands);
+//! let op = Op::Binary(BinaryOp::Divide);
+//! let mut divide = |mode| evaluate(&types, &mut constants, mode, op, Type::I32, &operands);
 //! assert_eq!(divide(Mode::Const), Err(EvalError::DivisionByZero));
 //! assert_eq!(divide(Mode::Runtime), Ok(operands[0]));
 //! ```
@@ -45,7 +45,8 @@ type Result<T, E = EvalError> = std::result::Result<T, E>;
 /// the operation takes.
 ///
 /// It is [`EvalError::NotConstant`] if an operand is deferred, if the operation needs a running
-/// shader, or if it would insert into more than [`MAX_FOLDED_ELEMENTS`](crate::limits::MAX_FOLDED_ELEMENTS).
+/// shader, or if it would insert into more than
+/// [`MAX_FOLDED_ELEMENTS`](crate::limits::MAX_FOLDED_ELEMENTS).
 pub fn evaluate(
     types: &Types,
     constants: &mut Constants,

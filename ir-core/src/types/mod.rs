@@ -429,8 +429,8 @@ impl Types {
         }
     }
 
-    /// The fewest bytes that a buffer of this type can have. Under scalar rules that may be more than
-    /// its size, since a device counts only the elements whose padding is there too.
+    /// The fewest bytes that a buffer of this type can have. Under scalar rules that may be more
+    /// than its size, since a device counts only the elements whose padding is there too.
     pub fn binding_size(&self, ty: Type) -> u32 {
         self.size(ty).max(self.least_size(ty))
     }

@@ -243,7 +243,8 @@ impl Schema {
         }
     }
 
-    /// An array, runtime-sized if it has no `count`, with the stride of the rules unless one is given.
+    /// An array, runtime-sized if it has no `count`, with the stride of the rules unless one is
+    /// given.
     pub fn array(
         &self,
         element: Type,

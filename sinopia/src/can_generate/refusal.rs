@@ -83,7 +83,8 @@ pub enum Refusal {
     BufferLayout {
         /// The variable, or the type behind a device address.
         name: Name,
-        /// Whether [`Features::SCALAR_BLOCK_LAYOUT`](crate::Features::SCALAR_BLOCK_LAYOUT) would allow it.
+        /// Whether [`Features::SCALAR_BLOCK_LAYOUT`](crate::Features::SCALAR_BLOCK_LAYOUT) would
+        /// allow it.
         needs_scalar_layout: bool,
         /// Where it was declared.
         span: Span,

@@ -105,7 +105,8 @@ fn atomic_features(builtin: Builtin, scalar: Scalar) -> Option<([&'static str; 2
     })
 }
 
-/// The features of the options that leave no capability in the module, and what makes it rely on each.
+/// The features of the options that leave no capability in the module, and what makes it rely on
+/// each.
 #[rustfmt::skip]
 const PROMISED: [(Features, &[AddressSpace], &str, Source); 5] = {
     use AddressSpace::*;

@@ -17,9 +17,11 @@ use crate::{
 /// Choices for [`assemble_with`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AssembleOptions {
-    /// The header's version. By default, that of an opening `; Version: 1.3` comment, or else the latest.
+    /// The header's version. By default, that of an opening `; Version: 1.3` comment, or else the
+    /// latest.
     pub version: Option<Version>,
-    /// Give `%12` the number 12. Other ids fill the gaps. By default, ids count up as they first appear.
+    /// Give `%12` the number 12. Other ids fill the gaps. By default, ids count up as they first
+    /// appear.
     pub preserve_numeric_ids: bool,
 }
 

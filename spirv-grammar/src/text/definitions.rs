@@ -52,7 +52,8 @@ impl Definitions {
         }
     }
 
-    /// The type of the literals in a constant or an `OpSwitch`, given the instruction's first operand.
+    /// The type of the literals in a constant or an `OpSwitch`, given the instruction's first
+    /// operand.
     pub fn literal_type(&self, op: Op, first_operand: u32) -> Option<NumberType> {
         match (op == Op::Switch, self.0.get(&first_operand)?) {
             (false, Definition::Type(ty)) | (true, Definition::Integer(ty)) => Some(*ty),

@@ -25,7 +25,8 @@ pub struct DisassembleOptions {
     pub friendly_names: bool,
     /// End each line with the instruction's byte offset.
     pub offsets: bool,
-    /// Write an instruction that the grammar cannot decode as `OpUnknown` and its words, rather than fail.
+    /// Write an instruction that the grammar cannot decode as `OpUnknown` and its words, rather
+    /// than fail.
     pub keep_unknown: bool,
 }
 
@@ -96,7 +97,8 @@ pub fn disassemble_with(
     Ok(out)
 }
 
-/// Renders single ids and instructions of one module, as error messages need. The module may be malformed.
+/// Renders single ids and instructions of one module, as error messages need. The module may be
+/// malformed.
 pub struct Disassembler {
     definitions: Definitions,
     names: Names,

@@ -29,7 +29,8 @@ impl<'a> Lexer<'a> {
         first
     }
 
-    /// Whether an operand is next, rather than another instruction or the end. Line breaks mean nothing.
+    /// Whether an operand is next, rather than another instruction or the end. Line breaks mean
+    /// nothing.
     pub fn at_operand(&self) -> bool {
         match self.ahead[0].text.as_bytes() {
             [] | [b'O', b'p', b'A'..=b'Z', ..] => false,
@@ -69,7 +70,8 @@ fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-/// The bytes that a string token stands for, if it is closed. A backslash makes the next character plain.
+/// The bytes that a string token stands for, if it is closed. A backslash makes the next character
+/// plain.
 pub(super) fn unquote(token: &str, crlf: bool) -> Option<Vec<u8>> {
     let mut bytes = Vec::with_capacity(token.len() + 4);
     let mut rest = &token.as_bytes()[1..];

@@ -20,7 +20,8 @@ impl NumberType {
         width
     }
 
-    /// Appends a literal. Returns `None`, and appends nothing, if no text would give back these words.
+    /// Appends a literal. Returns `None`, and appends nothing, if no text would give back these
+    /// words.
     pub fn write(self, words: &[u32], out: &mut String) -> Option<()> {
         let bits = match *words {
             [low] => u64::from(low),
@@ -87,7 +88,8 @@ fn hex_digits(text: &str) -> Option<&str> {
     text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"))
 }
 
-/// Integers are written as in C. Hexadecimal gives a bit pattern, so it may set a signed type's sign.
+/// Integers are written as in C. Hexadecimal gives a bit pattern, so it may set a signed type's
+/// sign.
 fn parse_integer(negative: bool, text: &str, width: u32, signed: bool) -> Option<u64> {
     let (digits, radix) = hex_digits(text)
         .map_or((text, if text.starts_with('0') { 8 } else { 10 }), |hex| (hex, 16));
@@ -111,7 +113,8 @@ struct Binary {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FloatFormat {
-    /// A sign, an exponent and a fraction, with subnormals. `reserved` patterns at the top are not finite.
+    /// A sign, an exponent and a fraction, with subnormals. `reserved` patterns at the top are not
+    /// finite.
     Signed { exponent: u32, fraction: u32, reserved: u64 },
     /// Eight bits of exponent alone.
     PowerOfTwo,
@@ -165,7 +168,8 @@ impl FloatFormat {
         Ok(())
     }
 
-    /// Digits that the format cannot hold are dropped, except that decimals round to 32 or 64 bits first.
+    /// Digits that the format cannot hold are dropped, except that decimals round to 32 or 64 bits
+    /// first.
     fn parse(self, negative: bool, digits: &str) -> Option<u64> {
         if let Some(hex) = hex_digits(digits) {
             return self.encode(Binary::parse_hex(negative, hex)?, false);

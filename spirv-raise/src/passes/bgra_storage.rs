@@ -1,7 +1,7 @@
 //! Storage textures of the format `bgra8unorm`, which SPIR-V lacks.
 //!
-//! They become `rgba8unorm`, with red and blue swapped in each load and store. The host binds a view
-//! of the format `VK_FORMAT_R8G8B8A8_UNORM`.
+//! They become `rgba8unorm`, with red and blue swapped in each load and store. The host binds a
+//! view of the format `VK_FORMAT_R8G8B8A8_UNORM`.
 
 use sinopia_ir_core::builtin::Role;
 use sinopia_ir_core::{

@@ -74,7 +74,8 @@ impl Liveness {
         }
     }
 
-    /// Goes from the newest instruction to the oldest, since most operands are older than their users.
+    /// Goes from the newest instruction to the oldest, since most operands are older than their
+    /// users.
     fn mark(&mut self, body: &Body) {
         reset(&mut self.is_live, body.inst_bound());
         (self.scanned_from, self.live_block) = (usize::MAX, None);

@@ -1,8 +1,8 @@
 //! Traces every pointer to its variable.
 //!
-//! Without variable pointers, SPIR-V passes only whole function and private variables. So a function
-//! that takes any other pointer is copied for each way in which its callers derive that pointer. The
-//! copy takes the indices in its place, and derives the pointer itself.
+//! Without variable pointers, SPIR-V passes only whole function and private variables. So a
+//! function that takes any other pointer is copied for each way in which its callers derive that
+//! pointer. The copy takes the indices in its place, and derives the pointer itself.
 
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{

@@ -1,4 +1,4 @@
-//! The passes. Each module has one [`Pass`](crate::Pass), named `PASS`.
+//! The passes. Each is a [`Pass`](crate::Pass) named `PASS`, in a module of its own.
 
 pub mod atomic_store_as_exchange;
 pub mod bgra_storage;

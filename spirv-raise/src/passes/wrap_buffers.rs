@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use crate::{Options, Pass, RaiseError};
 
-/// Wraps the type of each uniform, storage and push-constant variable in a struct, unless it is one.
+/// Wraps the type of each uniform, storage and push-constant variable in a struct, unless it is
+/// one.
 pub const PASS: Pass = Pass::new("wrap_buffers", run);
 
 fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {

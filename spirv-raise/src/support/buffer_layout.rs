@@ -5,7 +5,8 @@ use sinopia_ir_core::layout::Rules;
 use sinopia_ir_core::{Type, TypeKind, Types};
 
 /// Checks types against Vulkan's "Offset and Stride Assignment", with the relaxed rule for vectors
-/// that Vulkan 1.1 made core. `Std140` stands for extended alignment and `Std430` for base alignment.
+/// that Vulkan 1.1 made core. `Std140` stands for extended alignment and `Std430` for base
+/// alignment.
 #[derive(Debug)]
 pub struct LayoutCheck<'t> {
     types: &'t Types,

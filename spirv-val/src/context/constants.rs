@@ -16,7 +16,8 @@ impl Context<'_> {
         self.is_constant(id) && self.op(id).name().starts_with("OpSpec")
     }
 
-    /// The bits of an integer `OpConstant` or `OpConstantNull`. A specialisation constant has no value yet.
+    /// The bits of an integer `OpConstant` or `OpConstantNull`. A specialisation constant has no
+    /// value yet.
     #[inline]
     pub fn constant(&self, id: Id) -> Option<u64> {
         let def = self.ids.get(id);

@@ -12,8 +12,8 @@ pub(crate) struct Def {
     pub offset: u32,
     /// The summary of the type that it has, as an index into `Context::types`.
     pub value_type: u32,
-    /// For a type, import, global variable, function or label: its index in the `Context`'s list of those.
-    /// For a pointer that is derived from another: the id that it all starts from.
+    /// For a type, import, global variable, function or label: its index in the `Context`'s list of
+    /// those. For a pointer that is derived from another: the id that it all starts from.
     pub index: u32,
     /// The block that defines it, counted from 1 across the module; 0 at module scope.
     pub block: u32,
@@ -58,7 +58,8 @@ const BLANK: Def = Def {
     marks: Marks::empty(),
 };
 
-/// An array indexed by id. Ids beyond the module's length go to a map, so that a bound costs nothing.
+/// An array indexed by id. Ids beyond the module's length go to a map, so that a bound costs
+/// nothing.
 #[derive(Default)]
 pub(crate) struct Ids {
     dense: Vec<Def>,
@@ -119,7 +120,8 @@ impl<'a> Context<'a> {
         if base_operand(def.op).is_some() && def.index != 0 { Id(def.index) } else { pointer }
     }
 
-    /// Whether `id` is what the specification calls a memory object declaration, if it is a pointer.
+    /// Whether `id` is what the specification calls a memory object declaration, if it is a
+    /// pointer.
     pub fn is_memory_object(&self, id: Id) -> bool {
         matches!(
             self.op(id),

@@ -11,7 +11,8 @@ use super::Context;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Id(pub u32);
 
-/// A control character, so that text from the module, which messages quote with `{:?}`, never has it.
+/// A control character, so that text from the module, which messages quote with `{:?}`, never has
+/// it.
 pub(crate) const ID_MARK: char = '\u{1}';
 
 impl Id {
@@ -182,7 +183,8 @@ impl<'a> Context<'a> {
         });
     }
 
-    /// Visits each id that the instruction uses, with its index in `args`; the result type has none.
+    /// Visits each id that the instruction uses, with its index in `args`; the result type has
+    /// none.
     pub fn for_each_id(&self, inst: Inst, mut visit: impl FnMut(Id, Option<usize>)) {
         if inst.result_type != Id::NONE {
             visit(inst.result_type, None);

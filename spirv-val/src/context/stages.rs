@@ -129,7 +129,8 @@ pub(crate) struct Mode<'a> {
     pub inst: Inst<'a>,
 }
 
-/// Something that an instruction asks of every entry point that reaches it. Keep each in a `static`.
+/// Something that an instruction asks of every entry point that reaches it. Keep each in a
+/// `static`.
 pub(crate) struct Demand {
     pub is_met: fn(&Context, &EntryPoint) -> bool,
     /// Completes "OpX needs ...".
@@ -174,7 +175,8 @@ impl<'a> Context<'a> {
             .map_or(Stages::empty(), |function| self.functions[function].stages)
     }
 
-    /// Only entry points of the `allowed` models may reach `inst`. `what` is the subject of the message.
+    /// Only entry points of the `allowed` models may reach `inst`. `what` is the subject of the
+    /// message.
     #[inline]
     pub fn only_in(&self, inst: Inst, allowed: Stages, what: impl fmt::Display) -> Check {
         if allowed.contains(self.all_stages) {
@@ -212,7 +214,8 @@ impl<'a> Context<'a> {
         )
     }
 
-    /// Every entry point that reaches `inst` must have this mode. `what` is the subject of the message.
+    /// Every entry point that reaches `inst` must have this mode. `what` is the subject of the
+    /// message.
     pub fn needs_mode(&self, inst: Inst, mode: ExecutionMode, what: impl fmt::Display) -> Check {
         self.blame(inst, Limit::Mode(mode), &|entry_point| self.has_mode(entry_point, &[mode]), &|entry_point| {
             fault!("{what} needs the {mode} execution mode, but the {entry_point} reaches it without")

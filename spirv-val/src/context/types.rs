@@ -13,7 +13,8 @@ pub(crate) struct Type {
     pub op: Op,
     pub shape: Shape,
     /// The component of a vector, cooperative matrix or tensor, the column of a matrix, the element
-    /// of an array, the pointee, the image of a sampled image, an image's sampled type, or a return type.
+    /// of an array, the pointee, the image of a sampled image, an image's sampled type, or a return
+    /// type.
     pub element: Id,
     /// What is left under every level of array: the type itself if it is no array.
     pub innermost: Id,
@@ -22,7 +23,8 @@ pub(crate) struct Type {
     /// The bits of that scalar; 0 for a boolean.
     pub width: u32,
     pub encoding: Option<FPEncoding>,
-    /// Components, columns, members or elements (saturated); 1 for a scalar, and 0 if not known yet.
+    /// Components, columns, members or elements (saturated); 1 for a scalar, and 0 if not known
+    /// yet.
     pub count: u32,
     /// Of a pointer.
     pub storage: StorageClass,

@@ -9,7 +9,8 @@ pub(super) struct Use {
 }
 
 impl<'a> Context<'a> {
-    /// Each instruction that uses `id`, in order, with the index of the operand; a result type has none.
+    /// Each instruction that uses `id`, in order, with the index of the operand; a result type has
+    /// none.
     pub fn users(&self, id: Id) -> impl Iterator<Item = (Inst<'a>, Option<usize>)> {
         let uses = self.users.get_or_init(|| {
             let mut uses = Vec::new();

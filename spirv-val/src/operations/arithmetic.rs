@@ -48,7 +48,8 @@ fn resembles(cx: &Context, inst: Inst, index: usize, result: &Type) -> Check {
     cx.operand_sized(inst, index, component.or_cooperative_matrix(), result).map(drop)
 }
 
-/// The type of an operand that is in `shape` and, as `like` is, an `OpTypeVectorIdEXT` of a size that may agree.
+/// The type of an operand that is in `shape` and, as `like` is, an `OpTypeVectorIdEXT` of a size
+/// that may agree.
 pub(super) fn similar_vector<'c>(
     cx: &'c Context,
     inst: Inst,

@@ -20,7 +20,8 @@ const ANY: Shape = Shape::NUMBER.or_cooperative_matrix();
 pub(super) const SHARED_MEMORY: &[StorageClass] =
     &[StorageClass::Workgroup, StorageClass::StorageBuffer, StorageClass::PhysicalStorageBuffer];
 
-/// The operands of a cooperative matrix type. One that awaits specialisation is `None`, or 0 for a size.
+/// The operands of a cooperative matrix type. One that awaits specialisation is `None`, or 0 for a
+/// size.
 #[derive(Clone, Copy)]
 pub(super) struct Matrix {
     pub scope: Option<Scope>,
@@ -154,7 +155,8 @@ pub(super) fn same_shape(cx: &Context, inst: Inst, index: usize, like: &Type) ->
     }
 }
 
-/// A conversion goes from an accumulator to A or B; `SPV_EXT_cooperative_matrix_maintenance1` adds the way back.
+/// A conversion goes from an accumulator to A or B; `SPV_EXT_cooperative_matrix_maintenance1` adds
+/// the way back.
 fn change_of_use(cx: &Context, inst: Inst, from: Matrix, to: Matrix) -> Check {
     const ACCUMULATOR: Use = Use::MatrixAccumulatorKHR;
     let has_both_ways = cx.has(Capability::CooperativeMatrixConversionsEXT);

@@ -169,7 +169,8 @@ impl Body<'_> {
         }
     }
 
-    /// The type of the input or output, or of its element, that the operands from `first` on select.
+    /// The type of the input or output, or of its element, that the operands from `first` on
+    /// select.
     fn port(&mut self, cx: &Context, inst: Inst, first: usize) -> Check<Id> {
         let all = self.ty.rest(1);
         let (inputs, outputs) = all.split_at(all.len().min(self.ty.word(0) as usize));

@@ -62,7 +62,8 @@ fn interface_variable(cx: &Context, stage: Stages, variable: Inst) -> Check {
     Ok(())
 }
 
-/// A constant count in `OpSetMeshOutputsEXT` is within what each entry point that reaches it declares.
+/// A constant count in `OpSetMeshOutputsEXT` is within what each entry point that reaches it
+/// declares.
 fn check_counts(cx: &Context) {
     for (index, kind) in
         [ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT].into_iter().enumerate()
@@ -82,7 +83,8 @@ fn check_counts(cx: &Context) {
 }
 
 impl Context<'_> {
-    /// For each function: the least value of a mode among the entry points that reach it, and whose it is.
+    /// For each function: the least value of a mode among the entry points that reach it, and whose
+    /// it is.
     fn least_mode_value(&self, stage: Stages, kind: ExecutionMode) -> Vec<Option<(u32, u32)>> {
         let entry_points =
             self.entry_points.iter().zip(0..).filter(|(entry_point, _)| entry_point.stage == stage);

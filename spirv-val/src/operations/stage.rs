@@ -35,7 +35,8 @@ static INTERLOCK_MODE: Demand = Demand {
     vuid: None,
 };
 
-/// Every entry point that reaches `inst` must have neighbouring invocations to take differences with.
+/// Every entry point that reaches `inst` must have neighbouring invocations to take differences
+/// with.
 #[inline]
 pub(super) fn needs_derivatives(cx: &Context, inst: Inst) -> Check {
     if cx.all_stages == Stages::FRAGMENT {

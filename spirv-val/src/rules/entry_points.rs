@@ -180,7 +180,8 @@ fn check_calls(cx: &Context) {
     }
 }
 
-/// A depth-first search from each entry point, which finds a cycle by meeting a function on its own path.
+/// A depth-first search from each entry point, which finds a cycle by meeting a function on its own
+/// path.
 fn check_recursion(cx: &Context) {
     #[derive(Clone, Copy, PartialEq)]
     enum State {

@@ -5,7 +5,8 @@ use sinopia_spirv_grammar::{Decoration, Op};
 
 use crate::context::{Context, Id};
 
-/// Whether `a` and `b` are the same type, or aggregates that `are_alike` and whose parts match in turn.
+/// Whether `a` and `b` are the same type, or aggregates that `are_alike` and whose parts match in
+/// turn.
 pub(super) fn types_match(cx: &Context, a: Id, b: Id, are_alike: impl Fn(Id, Id) -> bool) -> bool {
     compare(cx, a, b, are_alike, &mut FxHashSet::default())
 }

@@ -55,7 +55,8 @@ fn needs(is_enabled: bool, what: &str, capabilities: &[C]) -> Check {
 
 pub(super) fn int(cx: &Context, inst: Inst) -> Check {
     let (width, signedness) = (inst.word(0), inst.word(1));
-    // The Khronos validator lets any signedness pass at other widths, and modules are written to it.
+    // The Khronos validator lets any signedness pass at other widths, and modules are written to
+    // it.
     ensure!(signedness <= 1 || width != 32, "signedness is 0 or 1, not {signedness}");
     ensure!(
         signedness == 0 || width != 32 || !cx.has(C::Kernel),

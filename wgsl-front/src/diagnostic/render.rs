@@ -14,7 +14,8 @@ const LONGEST_LINE: usize = 400;
 /// How many bytes of such a line are shown after a label's start.
 const CONTEXT: usize = 40;
 
-/// A label further right than this gets its position but no excerpt, which would be slow to lay out.
+/// A label further right than this gets its position but no excerpt, which would be slow to lay
+/// out.
 const LAST_QUOTED_COLUMN: usize = 1 << 14;
 
 impl Diagnostic {

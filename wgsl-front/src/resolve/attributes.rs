@@ -162,7 +162,8 @@ impl<'a> Resolver<'a> {
         self.module.as_literal(value.value).map(Literal::to_int)
     }
 
-    /// The argument of the attribute called `name`, if it is there: a constant that is not negative.
+    /// The argument of the attribute called `name`, if it is there: a constant that is not
+    /// negative.
     pub(super) fn number_attribute(
         &mut self,
         list: List<Attribute>,

@@ -164,8 +164,8 @@ impl Resolver<'_> {
         self.evaluation.short_circuits.iter().any(|circuit| circuit.skips_depth == depth)
     }
 
-    /// Whether the operand that `steps` start with is so short and harmless that it is better to evaluate it
-    /// always than to branch around it.
+    /// Whether the operand that `steps` start with is so short and harmless that it is better to
+    /// evaluate it always than to branch around it.
     fn can_speculate(&self, steps: &[Expr]) -> bool {
         let mut height = 0;
         for step in steps.iter().take(SPECULATED_STEPS) {
@@ -193,7 +193,8 @@ impl Resolver<'_> {
         false
     }
 
-    /// Whether using a name cannot have an effect, race with another invocation or be out of bounds.
+    /// Whether using a name cannot have an effect, race with another invocation or be out of
+    /// bounds.
     fn is_harmless(&self, named: Operand) -> bool {
         use AddressSpace::{Function, Immediate, Private, Uniform};
         match named.meaning {

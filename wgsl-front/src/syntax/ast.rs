@@ -343,7 +343,8 @@ pub(crate) struct Expr {
     pub span: Span,
 }
 
-/// A step of a stack machine: it takes its operands from the steps before it, and leaves one result.
+/// A step of a stack machine: it takes its operands from the steps before it, and leaves one
+/// result.
 #[derive(Clone, Copy)]
 pub(crate) enum ExprKind {
     Bool(bool),

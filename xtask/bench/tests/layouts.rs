@@ -24,7 +24,8 @@ fn source() -> String {
         writeln!(source, "struct S{index} {{").unwrap();
         for (at, shape) in members.iter().enumerate() {
             let attribute = match (shape, (index + at) % 7) {
-                // naga forgets a member's `@align` once its struct is nested, against the specification.
+                // naga forgets a member's `@align` once its struct is nested, against the
+                // specification.
                 (_, 0 | 2) if structs::is_outermost(index) => "@align(32)",
                 (Shape::Numbers { .. }, 1) => "@size(70)",
                 _ => "",

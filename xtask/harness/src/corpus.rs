@@ -150,7 +150,8 @@ pub struct Expectation {
     pub binding: u32,
     /// Its exact content, where that is known.
     pub bytes: Option<Bytes>,
-    /// Byte offsets, each with the type of the number there and the closed ranges that it may be in.
+    /// Byte offsets, each with the type of the number there and the closed ranges that it may be
+    /// in.
     #[serde(default)]
     pub values: Vec<(usize, Number, Vec<[f64; 2]>)>,
 }

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Deserializer};
 
-/// Each extended instruction set: its file, its name in Rust, and the prefix of its own operand kinds.
+/// Each extended instruction set: its file, its name in Rust, and the prefix of its own operand
+/// kinds.
 const SETS: &[(&str, &str, &str)] = &[
     ("glsl.std.450", "Glsl", ""),
     ("opencl.std.100", "OpenCl", ""),

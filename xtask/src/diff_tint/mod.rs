@@ -1,4 +1,5 @@
-//! `cargo xtask diff-tint`: the front end's verdict beside Tint's, on small edits of corpus shaders.
+//! `cargo xtask diff-tint`: the front end's verdict beside Tint's, on small edits of corpus
+//! shaders.
 
 mod edit;
 mod excuses;
@@ -58,7 +59,8 @@ pub fn run(args: Args) -> Result<()> {
     for done in (0..args.count).step_by(BATCH) {
         let shaders: Vec<_> = (done..args.count.min(done + BATCH))
             .map(|_| {
-                // By family first, or the many cases on built-in functions would crowd out the rest.
+                // By family first, or the many cases on built-in functions would crowd out the
+                // rest.
                 let family = &families[rng.usize(..families.len())];
                 editor.edit(&family[rng.usize(..family.len())], &mut rng)
             })
@@ -70,7 +72,8 @@ pub fn run(args: Args) -> Result<()> {
     tally.report(&repository_root().join("target/diff-tint"))
 }
 
-/// The shaders to edit, by family: all valid ones, and some of the others, which an edit seldom mends.
+/// The shaders to edit, by family: all valid ones, and some of the others, which an edit seldom
+/// mends.
 fn originals(corpus: &Corpus) -> Result<Vec<Vec<String>>> {
     let shaders = corpus.applications()?.into_iter().chain(corpus.wgsl_shaders()?);
     let shaders = shaders.map(|case| (case.family, case.data.wgsl));

@@ -1,4 +1,5 @@
-//! `cargo xtask diff-val`: the validator's verdict beside Khronos's, on small changes to valid modules.
+//! `cargo xtask diff-val`: the validator's verdict beside Khronos's, on small changes to valid
+//! modules.
 //!
 //! The Khronos library is called in process, and some inputs crash or hang it. So a worker process
 //! makes the comparisons, and is started again after the one that it dies on.
@@ -31,7 +32,8 @@ pub struct Args {
     /// Chooses the changes.
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// Change the valid modules of spirv-validation, which reach rarer rules, not spirv-applications.
+    /// Change the valid modules of spirv-validation, which reach rarer rules, not
+    /// spirv-applications.
     #[arg(long)]
     tests: bool,
     /// Change only the cases whose family or name contains this.
@@ -89,7 +91,8 @@ const WE_REFUSE: &str = "only we refuse";
 const WE_ACCEPT: &str = "only we accept";
 const WE_PANIC: &str = "we panic";
 
-/// The valid cases, by family: drawing that first keeps the large families from crowding out the rest.
+/// The valid cases, by family: drawing that first keeps the large families from crowding out the
+/// rest.
 fn originals(args: &Args) -> Result<Vec<Vec<Case<SpirvModule>>>> {
     let corpus = Corpus { filter: args.filter.clone(), ..Corpus::default() };
     let cases = if args.tests { corpus.spirv_validation() } else { corpus.spirv_applications() }?;

@@ -122,8 +122,8 @@ impl Component {
     }
 }
 
-/// Checks `(left * 2) * right + left * right + 3 - 1`, with a left matrix by rows and a right one by
-/// columns, and that a store past the end of the array is skipped.
+/// Checks `(left * 2) * right + left * right + 3 - 1`, with a left matrix by rows and a right one
+/// by columns, and that a store past the end of the array is skipped.
 fn multiply(device: &'static Device, [m, n, k]: [usize; 3], input: Component, output: Component) {
     let (a, c, size) = (input.name, output.name, device.subgroup_size);
     let (input_stride, output_stride) = (k * input.bytes / 4, n * output.bytes / 4);

@@ -1,8 +1,8 @@
 //! Writes the built-in functions that SPIR-V lacks, or defines for fewer arguments than WGSL does,
 //! in terms of those that it has. The result is still core IR.
 //!
-//! After it, every `clamp` and `smoothstep` has its bounds in order, and every bit field lies inside
-//! its word. Later passes keep to that in the calls that they add.
+//! After it, every `clamp` and `smoothstep` has its bounds in order, and every bit field lies
+//! inside its word. Later passes keep to that in the calls that they add.
 
 mod bits;
 mod numeric;

@@ -210,7 +210,8 @@ impl Decomposer<'_> {
         }
     }
 
-    /// The view of a `ty` at `offset`. One that would not fit starts at 0 and is as small as can be.
+    /// The view of a `ty` at `offset`. One that would not fit starts at 0 and is as small as can
+    /// be.
     fn open(
         &self,
         b: &mut Builder<'_>,

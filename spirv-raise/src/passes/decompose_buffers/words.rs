@@ -61,7 +61,8 @@ impl Place {
         Self { dynamic: Some(self.dynamic.map_or(bytes, |before| b.add(before, bytes))), ..self }
     }
 
-    /// The byte offset, divided by `divisor` and then taken modulo `modulus`. Both are powers of two.
+    /// The byte offset, divided by `divisor` and then taken modulo `modulus`. Both are powers of
+    /// two.
     pub fn offset(self, b: &mut Builder<'_>, divisor: u32, modulus: Option<u32>) -> Value {
         let mask = modulus.map_or(u32::MAX, |modulus| modulus - 1);
         let Some(mut offset) = self.dynamic else {

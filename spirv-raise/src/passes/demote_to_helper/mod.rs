@@ -1,8 +1,9 @@
 //! `discard` for devices that cannot demote a fragment to a helper invocation.
 //!
 //! A discarded fragment must go on running only for the sake of its neighbours' derivatives and
-//! subgroup operations. Where none can follow a `discard`, it ends the invocation at once. Otherwise
-//! it sets a flag that masks every write, and the invocation ends when its entry point returns.
+//! subgroup operations. Where none can follow a `discard`, it ends the invocation at once.
+//! Otherwise it sets a flag that masks every write, and the invocation ends when its entry point
+//! returns.
 
 mod analysis;
 mod emulate;

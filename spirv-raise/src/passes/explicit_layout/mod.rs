@@ -1,8 +1,8 @@
 //! Forks each type that is in a buffer.
 //!
-//! Vulkan wants `Offset` and `ArrayStride` on the types in buffers, and forbids them elsewhere. So a
-//! buffer holds twins of the module's types, and a composite is copied from one form to the other as
-//! it is loaded or stored.
+//! Vulkan wants `Offset` and `ArrayStride` on the types in buffers, and forbids them elsewhere. So
+//! a buffer holds twins of the module's types, and a composite is copied from one form to the other
+//! as it is loaded or stored.
 
 mod twins;
 

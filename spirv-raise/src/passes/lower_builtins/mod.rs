@@ -1,8 +1,8 @@
 //! Turns built-in functions and `discard` into SPIR-V instructions.
 //!
-//! It takes those that SPIR-V has. Before it, [`builtin_polyfills`](super::builtin_polyfills) writes
-//! the others in terms of these, and [`lower_textures`](super::lower_textures) takes those of
-//! textures.
+//! It takes those that SPIR-V has. Before it, [`builtin_polyfills`](super::builtin_polyfills)
+//! writes the others in terms of these, and [`lower_textures`](super::lower_textures) takes those
+//! of textures.
 
 mod memory;
 mod numeric;

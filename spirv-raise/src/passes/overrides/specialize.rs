@@ -19,7 +19,8 @@ use crate::{Options, Pass, RaiseError};
 /// Makes a specialization constant of each override that the options give no value.
 ///
 /// One without an `@id` gets the lowest that is free. One whose default depends on other overrides
-/// gets a `bool` companion, named with [`GIVEN_SUFFIX`]: its own value counts only where that is set.
+/// gets a `bool` companion, named with [`GIVEN_SUFFIX`]: its own value counts only where that is
+/// set.
 pub const PASS: Pass = Pass::new("specialize_overrides", run)
     .adding(Capabilities::ALLOW_SPIRV_INSTRUCTIONS)
     .when(|options| options.specialization_constants);

@@ -2,7 +2,8 @@
 
 use sinopia_ir_core::{BinaryOp, Block, Builder, Control, Inst, Op, Position, Type, Value, Walk};
 
-/// The most instructions, and results, that an `if` may have for both its blocks to run in its place.
+/// The most instructions, and results, that an `if` may have for both its blocks to run in its
+/// place.
 const MAX_SPECULATED: usize = 3;
 const MAX_SELECTED: usize = 3;
 

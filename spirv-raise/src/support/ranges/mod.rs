@@ -35,8 +35,9 @@ pub(crate) struct Ranges {
 }
 
 impl Ranges {
-    /// Calls `visit` on each instruction, with what is known just before it, until it gives `false`.
-    /// To keep what is known about a result, `visit` changes the instruction and does not replace it.
+    /// Calls `visit` on each instruction, with what is known just before it, until it gives
+    /// `false`. To keep what is known about a result, `visit` changes the instruction and does not
+    /// replace it.
     pub fn walk(
         &mut self,
         b: &mut Builder<'_>,

@@ -71,7 +71,8 @@ const fn both(read: S, written: S, ty: Want, vuids: [u16; 3], wrong_way: [u16; 2
     Row { vuids: Vuids { not_input: wrong_way[0], not_output: wrong_way[1], ..row.vuids }, ..row }
 }
 
-/// The VUIDs for a mesh shader's output: its `PerPrimitiveEXT`, its type, and its length alone and in a block.
+/// The VUIDs for a mesh shader's output: its `PerPrimitiveEXT`, its type, and its length alone and
+/// in a block.
 const fn per_primitive([decoration, ty, length, block_length]: [u16; 4]) -> Arrayed {
     Arrayed::PerPrimitive { decoration, ty, length, block_length }
 }

@@ -262,7 +262,8 @@ pub fn color_attachment(cx: &Context, inst: Inst) -> Check {
     cx.only_in(inst, Stages::FRAGMENT, inst.op)
 }
 
-/// The type of the texel that is returned: the result, or what follows a sparse result's residency code.
+/// The type of the texel that is returned: the result, or what follows a sparse result's residency
+/// code.
 #[inline]
 fn texel_result<'c>(cx: &'c Context, inst: Inst, is_sparse: bool, shape: Shape) -> Check<&'c Type> {
     if !is_sparse {

@@ -49,7 +49,8 @@ impl<'c> Image<'c> {
         }
     }
 
-    /// The image in the first operand, whose type is an `OpTypeImage` or `OpTypeSampledImage` as `kind` says.
+    /// The image in the first operand, whose type is an `OpTypeImage` or `OpTypeSampledImage` as
+    /// `kind` says.
     #[inline]
     fn operand(cx: &'c Context, inst: Inst, kind: Op) -> Check<Self> {
         let ty = cx.operand_fits(inst, 0, Want::Opaque(kind))?;

@@ -22,7 +22,8 @@ struct Measure {
     /// To the end of the last part, without padding; 0 if not known yet.
     size: u64,
     align: u32,
-    /// Bit `n` says that a vector would straddle if the whole started `n` bytes past a multiple of 16.
+    /// Bit `n` says that a vector would straddle if the whole started `n` bytes past a multiple of
+    /// 16.
     straddles: u16,
     /// A matrix is measured by the member that holds it. Until then its arrays note the room that
     /// they leave for it, and every bit of their strides.
@@ -53,7 +54,8 @@ pub(super) fn measure(cx: &Context, roots: &[Root], scheme: Scheme) -> Vec<(Root
     for (index, root) in roots.iter().enumerate() {
         states[cx.type_index(root.ty)] = State::Wanted(index);
     }
-    // Parts are declared before what holds them, so one sweep down finds them and one sweep up measures them.
+    // Parts are declared before what holds them, so one sweep down finds them and one sweep up
+    // measures them.
     for (index, ty) in cx.types.iter().enumerate().rev() {
         if let wanted @ State::Wanted(_) = states[index] {
             parts(cx, ty).for_each(|part| states[cx.type_index(part)] = wanted);

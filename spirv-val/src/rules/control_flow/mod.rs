@@ -184,7 +184,8 @@ impl<'a> Flow<'a> {
                 }
             }
             self.successors.end_node();
-            // A merge instruction that is out of place was reported, and makes no sense of the graph.
+            // A merge instruction that is out of place was reported, and makes no sense of the
+            // graph.
             is_whole &= block.merge == 0 || cx.after(merge).offset == block.terminator;
         }
         self.predecessors.reverse(&self.successors);

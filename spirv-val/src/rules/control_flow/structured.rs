@@ -66,7 +66,8 @@ struct Node {
     is_merge: bool,
     /// Whether a conditional branch to it needs no merge of its own.
     is_known_exit: bool,
-    /// The innermost construct around it, before and after counting the one that its own merge instruction opens.
+    /// The innermost construct around it, before and after counting the one that its own merge
+    /// instruction opens.
     outer: Construct,
     inner: Construct,
 }
@@ -163,7 +164,8 @@ impl Structure {
         Ok(())
     }
 
-    /// Finds back edges, and checks that a block which chooses between paths declares where they meet.
+    /// Finds back edges, and checks that a block which chooses between paths declares where they
+    /// meet.
     fn edges(&mut self, flow: &Flow, block: u32) -> Check {
         let Node { merge, continue_target, .. } = *self.node(block);
         for declared in [merge, continue_target].into_iter().filter(|&declared| declared != NONE) {
@@ -289,7 +291,8 @@ impl Structure {
         Ok(Construct { kind: Kind::Switch, switch_header: header, ..opened })
     }
 
-    /// Checks that each branch from a block stays in its construct, or leaves it in a permitted way.
+    /// Checks that each branch from a block stays in its construct, or leaves it in a permitted
+    /// way.
     fn exits(&mut self, flow: &Flow, block: u32) -> Check {
         let Node { inner, outer, merge, .. } = *self.node(block);
         let id = |block| flow.id(block);

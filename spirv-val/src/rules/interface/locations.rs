@@ -112,7 +112,8 @@ impl Locations {
         if ty.holds(Contains::LOCATED_MEMBER | Contains::UNLOCATABLE) {
             return Err(unplaceable(cx, ty));
         }
-        // A scalar or vector takes only its own components, and a 64-bit one can spill into the next location.
+        // A scalar or vector takes only its own components, and a 64-bit one can spill into the
+        // next location.
         let leaf = cx.ty(ty.innermost);
         let is_partial = leaf.scalar != Id::NONE && leaf.op != Op::TypeMatrix;
         let components =

@@ -202,7 +202,8 @@ impl Flow<'_> {
         matches!(class, Some(TextureClass::Storage(_, Access::ReadWrite)))
     }
 
-    /// Requires the control flow at a collective operation to be uniform, and some of its arguments.
+    /// Requires the control flow at a collective operation to be uniform, and some of its
+    /// arguments.
     fn require(
         &mut self,
         body: &Body,

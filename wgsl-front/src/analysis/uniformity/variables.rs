@@ -2,7 +2,8 @@
 //!
 //! Nothing here copies or scans all variables. Leaving a branch undoes what the branch assigned,
 //! and a jump records only what has changed since the last jump to the same place. So the work is
-//! the number of assignments times the depth of nesting, however many variables and jumps there are.
+//! the number of assignments times the depth of nesting, however many variables and jumps there
+//! are.
 
 use super::graph::{Graph, Node};
 

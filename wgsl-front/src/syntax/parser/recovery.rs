@@ -196,7 +196,8 @@ fn invalid_character(span: Span, text: &str) -> Diagnostic {
     }
 }
 
-/// Advice for a token that means something in other languages, or meant something in drafts of WGSL.
+/// Advice for a token that means something in other languages, or meant something in drafts of
+/// WGSL.
 fn foreign_syntax_help(token: &str) -> Option<&'static str> {
     Some(match token {
         "#" => "WGSL has no preprocessor; expand directives before compiling",

@@ -21,8 +21,8 @@ pub(crate) fn probe() -> Result<()> {
     Driver::find().map(std::mem::forget)
 }
 
-/// The code that lavapipe generates for some `f16` functions calls C's, which it looks for among the
-/// process's global symbols. A Rust program need not link them, and the call then crashes.
+/// The code that lavapipe generates for some `f16` functions calls C's, which it looks for among
+/// the process's global symbols. A Rust program need not link them, and the call then crashes.
 #[cfg(target_os = "linux")]
 fn share_math_library() {
     use libloading::os::unix::{Library, RTLD_GLOBAL, RTLD_LAZY};
