@@ -246,3 +246,41 @@ impl Dominators {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The nodes that can be reached from node 0 without passing `avoided`, as a mask.
+    fn reached(graph: &Graph, avoided: u32) -> u32 {
+        let (mut seen, mut pending) = (0, vec![0]);
+        while let Some(node) = pending.pop() {
+            if node != avoided && seen >> node & 1 == 0 {
+                seen |= 1 << node;
+                pending.extend(graph.neighbours(node));
+            }
+        }
+        seen
+    }
+
+    #[test]
+    fn dominance_follows_its_definition_on_random_graphs() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut graph, mut reversed, mut dominators) = <(Graph, Graph, Dominators)>::default();
+        for _ in 0..2_000 {
+            let count = rng.u32(1..16);
+            graph.clear(0);
+            for _ in 0..count {
+                (0..rng.u32(..4)).for_each(|_| graph.push_edge(rng.u32(..count)));
+                graph.end_node();
+            }
+            reversed.reverse(&graph);
+            dominators.compute(&graph, &reversed);
+            for dominator in 0..count {
+                let dominated = (0..count).filter(|&node| dominators.dominates(dominator, node));
+                let expected = reached(&graph, NONE) & !reached(&graph, dominator);
+                assert_eq!(dominated.fold(0, |mask, node| mask | 1 << node), expected);
+            }
+        }
+    }
+}

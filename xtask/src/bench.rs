@@ -19,7 +19,7 @@ pub fn run(Args { mut arguments }: Args) -> Result<()> {
     let shell = xshell::Shell::new()?;
     let manifest = repository_root().join("Cargo.toml");
     let suite = arguments.first().cloned().unwrap_or_default();
-    if matches!(&*suite, "kernels" | "interfaces" | "process") {
+    if matches!(&*suite, "kernels" | "validator" | "validator-growth" | "interfaces" | "process") {
         tools::install_missing()?;
     }
     if suite == "process" {

@@ -1,3 +1,4 @@
 //! Tests of the validator through its public interface, written in assembly text.
 
-mod operations;
+mod errors;
+mod tables;

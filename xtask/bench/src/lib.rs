@@ -11,6 +11,7 @@ pub mod naga;
 pub mod ours;
 mod process;
 mod timing;
+mod validate;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -58,6 +59,10 @@ enum Suite {
     Memory,
     /// The output's run time on the Vulkan device
     Kernels,
+    /// The SPIR-V validator on real modules
+    Validator,
+    /// The SPIR-V validator at 1,000 and at 10,000 of each kind of thing
+    ValidatorGrowth,
     /// The other library interfaces
     Interfaces,
     /// The command line as a whole process
@@ -80,6 +85,8 @@ pub fn run(args: Args) -> Result<()> {
         Suite::Growth => growth::run(&args),
         Suite::Memory => anyhow::bail!("the `memory` binary measures memory"),
         Suite::Kernels => kernels::run(&args),
+        Suite::Validator => validate::applications(&args),
+        Suite::ValidatorGrowth => validate::growth(&args),
         Suite::Interfaces => interfaces::run(&args),
         Suite::Process => process::run(&args),
     })

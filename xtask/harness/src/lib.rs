@@ -8,6 +8,7 @@ pub mod growth;
 pub mod kernels;
 pub mod khronos;
 pub mod skip;
+pub mod spirv_growth;
 pub mod structs;
 pub mod tools;
 pub mod vulkan;

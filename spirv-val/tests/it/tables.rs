@@ -1,4 +1,4 @@
-//! The instruction families and built-ins, as tables of assembly.
+//! The rules, as tables of assembly.
 //!
 //! Each file in `cases/` is a list of modules. One opens with `== ENVIRONMENT FLAGS..` and has its
 //! text, in which `@name` stands for `cases/parts/name.spvasm` and `$1`, `$2`, .. are holes. Each
@@ -12,11 +12,11 @@ use sinopia_spirv_grammar::{AssembleOptions, BuiltIn, Capability, OperandKind, a
 use sinopia_spirv_val::{Environment, Errors, Options, Rule, validate};
 
 fn read(name: &str) -> String {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/operations/cases").join(name);
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/cases").join(name);
     fs::read_to_string(path.with_extension("spvasm")).unwrap()
 }
 
-fn verdict(text: &str, options: &Options) -> Result<(), Errors> {
+pub fn verdict(text: &str, options: &Options) -> Result<(), Errors> {
     let version = Some(options.environment.version());
     let words = assemble_with(text, AssembleOptions { version, ..Default::default() });
     validate(&words.unwrap_or_else(|error| panic!("{error}\n{text}")), options)
@@ -60,6 +60,7 @@ macro_rules! tables {
     };
 }
 
+tables! { module declarations decorations memory block_layout interfaces control_flow }
 tables! { values images synchronisation stages built_ins kernels cooperative extended }
 
 #[test]
