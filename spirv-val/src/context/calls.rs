@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use sinopia_spirv_grammar::Op;
+use smallvec::SmallVec;
 
 use super::{Context, EntryPoint, Id, Stages};
 
@@ -81,8 +82,8 @@ impl Context<'_> {
         &self,
         roots: impl Iterator<Item = (usize, u64)>,
         masks: &mut [u64],
-    ) -> Vec<usize> {
-        let mut reached = Vec::new();
+    ) -> SmallVec<[usize; 16]> {
+        let mut reached = SmallVec::new();
         let mut queue = VecDeque::new();
         let mut give = |masks: &mut [u64], queue: &mut VecDeque<_>, function: usize, bits: u64| {
             if masks[function] == 0 {

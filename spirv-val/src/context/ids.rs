@@ -86,6 +86,12 @@ impl Ids {
         self.dense.get_mut(id.0 as usize).unwrap_or_else(|| entry(&mut self.sparse, id))
     }
 
+    /// The entry of an id that is below the bound and not defined yet, unless it is a sparse one.
+    #[inline]
+    pub fn unused(&mut self, id: Id) -> Option<&mut Def> {
+        self.dense.get_mut(id.0 as usize).filter(|def| def.offset == 0 && id != Id::NONE)
+    }
+
     #[cold]
     #[inline(never)]
     fn get_sparse(&self, id: Id) -> &Def {

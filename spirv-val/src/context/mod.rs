@@ -18,6 +18,7 @@ use sinopia_spirv_grammar::{
     AddressingModel, Capability, CapabilitySet, ExtInstSet, Extension, ExtensionSet, MemoryModel,
     Version,
 };
+use smallvec::SmallVec;
 
 pub(crate) use calls::{Block, Call, CrossUse, Function, GlobalUse};
 pub(crate) use decorations::{Applied, WHOLE};
@@ -44,9 +45,11 @@ pub(crate) struct Context<'a> {
     /// In order of declaration, after the blank type.
     pub types: Vec<Type>,
     /// The known sets that the module imports, after a blank.
-    pub imports: smallvec::SmallVec<[Option<ExtInstSet>; 8]>,
+    pub imports: SmallVec<[Option<ExtInstSet>; 8]>,
     /// Sorted by target, then member, with groups expanded.
     pub decorations: Vec<Applied<'a>>,
+    /// The instructions whose opcodes have rules, already split up.
+    pub to_check: Vec<Inst<'a>>,
     pub entry_points: Vec<EntryPoint<'a>>,
     /// Sorted by function, then mode.
     pub modes: Vec<Mode<'a>>,
@@ -74,7 +77,10 @@ pub(crate) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    #[inline]
     pub fn new(words: &'a [u32], options: &'a Options) -> Self {
+        let mut types = Vec::with_capacity(48);
+        types.push(Type::BLANK);
         Context {
             words,
             options,
@@ -86,9 +92,10 @@ impl<'a> Context<'a> {
             memory_model: MemoryModel::Simple,
             handle_bytes: None,
             ids: Ids::default(),
-            types: Vec::with_capacity(48),
+            types,
             imports: smallvec::smallvec![None],
             decorations: Vec::with_capacity(48),
+            to_check: Vec::new(),
             entry_points: Vec::new(),
             modes: Vec::new(),
             all_stages: Stages::empty(),
@@ -107,12 +114,6 @@ impl<'a> Context<'a> {
             users: OnceCell::new(),
             offenders: RefCell::default(),
         }
-        .with_blank_type()
-    }
-
-    fn with_blank_type(mut self) -> Self {
-        self.types.push(Type::BLANK);
-        self
     }
 
     #[inline]

@@ -25,7 +25,7 @@ use crate::{Rule, operations};
 
 pub(crate) fn check(cx: &Context) {
     entry_points::check_module(cx);
-    for inst in cx.instructions() {
+    for &inst in &cx.to_check {
         let (rule, check) = instruction(cx, inst);
         cx.reject(inst, rule, check);
     }
@@ -40,6 +40,24 @@ pub(crate) fn check(cx: &Context) {
     operations::finish(cx);
 }
 
+/// Whether an opcode can have rules beyond the scan's, and those that span a function or the module.
+#[inline(always)]
+pub(crate) fn are_any_for(op: Op) -> bool {
+    !matches!(
+        op,
+        Op::Source
+            | Op::Name
+            | Op::EntryPoint
+            | Op::ExecutionMode
+            | Op::TypeVoid
+            | Op::FunctionEnd
+            | Op::Label
+            | Op::Branch
+            | Op::Return
+            | Op::Phi
+    )
+}
+
 /// Applies the rules of an instruction's opcode, and names their family.
 ///
 /// Inlined into the loop above, this would take the optimiser minutes.
@@ -52,16 +70,6 @@ fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::MemoryModel => (Rule::MemoryModel, features::memory_model(cx, inst)),
         Op::SamplerImageAddressingModeNV => (Rule::MemoryModel, features::sampler_addressing(inst)),
 
-        // These have no rules beyond the scan's, or only those that the later passes apply.
-        Op::EntryPoint
-        | Op::ExecutionMode
-        | Op::Name
-        | Op::Label
-        | Op::FunctionEnd
-        | Op::Branch
-        | Op::Return
-        | Op::ReturnValue
-        | Op::Phi => (Rule::ControlFlow, Ok(())),
         Op::MemberName => (Rule::Debug, debug::member_name(cx, inst)),
         Op::Line => (Rule::Debug, debug::line(cx, inst)),
 

@@ -148,7 +148,7 @@ fn check(
         }
         M::FPFastMathDefault => fast_math_default(cx, inst)?,
         M::OpacityMicromapIdKHR => {
-            drop(cx.operand(inst, 2, Shape::BOOL).map_err(|fault| fault.at(cx.def(inst.id(2))))?)
+            cx.operand(inst, 2, Shape::BOOL).map_err(|fault| fault.at(cx.def(inst.id(2))))?;
         }
         _ => {}
     }

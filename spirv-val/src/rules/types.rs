@@ -1,6 +1,8 @@
 //! Type declarations (section 3.3.6).
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use sinopia_spirv_grammar::{
     Capability as C, Decoration, Extension, FPEncoding, Op, StorageClass as S,
 };
@@ -20,19 +22,27 @@ const STORAGE_8_BIT: &[C] = &[
 
 /// Aggregates and pointers can be declared twice, to be decorated differently; other types cannot.
 pub(super) fn check_unique(cx: &Context) {
-    if cx.has_extension(Extension::SPV_VALIDATOR_ignore_type_decl_unique) {
+    let is_unique = |ty: &&Type| {
+        !ty.is_array()
+            && !ty.is_pointer()
+            && !matches!(ty.op, Op::Nop | Op::TypeStruct | Op::TypeNodePayloadArrayAMDX)
+    };
+    let declarations = || cx.types.iter().filter(is_unique).map(|ty| cx.def(ty.id));
+    // Most modules have so few that no two of their hashes meet, which spares them the set.
+    let mut hashes = [0u64; 32];
+    let is_new = |inst: Inst| {
+        let hash = FxBuildHasher.hash_one((inst.op, inst.args)) as usize;
+        let (word, bit) = (&mut hashes[hash / 64 % 32], 1 << (hash % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    };
+    if declarations().all(is_new)
+        || cx.has_extension(Extension::SPV_VALIDATOR_ignore_type_decl_unique)
+    {
         return;
     }
-    let mut seen = FxHashSet::with_capacity_and_hasher(cx.types.len(), Default::default());
-    for ty in &cx.types {
-        let is_aggregate =
-            ty.is_array() || matches!(ty.op, Op::TypeStruct | Op::TypeNodePayloadArrayAMDX);
-        if !is_aggregate && !ty.is_pointer() && ty.op != Op::Nop {
-            let inst = cx.def(ty.id);
-            if !seen.insert((inst.op, inst.args)) {
-                cx.report(inst, Rule::Type, Err(fault!("{} repeats an earlier {}", ty.id, ty.op)));
-            }
-        }
+    let mut seen = FxHashSet::default();
+    for inst in declarations().filter(|inst| !seen.insert((inst.op, inst.args))) {
+        cx.report(inst, Rule::Type, Err(fault!("{} repeats an earlier {}", inst.result, inst.op)));
     }
 }
 

@@ -1,27 +1,30 @@
 //! The first pass: decodes the module into a [`Context`], and checks what needs no look ahead.
 
 mod annotations;
+mod common;
 mod requirements;
 mod sections;
 mod uses;
 
 use sinopia_spirv_grammar::{
     AddressingModel, Capability, Category, Class, Decoration, ExecutionMode, ExtInstSet, Extension,
-    Header, Instruction, Instructions, MemoryModel, Op, Version, mask_bits,
+    Header, Instruction, Instructions, MemoryModel, Op, OperandKind, Version, mask_bits,
 };
+use smallvec::{SmallVec, smallvec};
 
 pub(crate) use self::requirements::STORAGE_16_BIT;
 use self::sections::{Place, Section};
 use crate::context::{
     Call, Contains, Context, EntryPoint, Id, Ids, Inst, Marks, Mode, Stages, Type, base_operand,
 };
-use crate::fault::{Check, fault};
+use crate::fault::{Check, Fault, fault};
 use crate::{Environment, Remedy, Rule, limits};
 
 /// Fills in `cx`, and says whether the module holds together well enough for the rules to run.
 pub(crate) fn scan(cx: &mut Context) -> bool {
     let outcome = header(cx).and_then(|bound| {
         cx.ids = Ids::new(bound, cx.words.len());
+        cx.to_check.reserve(cx.words.len() / 4);
         declare_features(cx);
         Scanner::new(cx, bound).run()
     });
@@ -106,6 +109,8 @@ struct Scanner<'c, 'a> {
     groups: Vec<Inst<'a>>,
     /// Uses of ids that were not defined yet, with the position of the user.
     forward: Vec<(Id, u32)>,
+    /// The positions of the ids in the last instruction that the grammar decoded.
+    decoded_ids: SmallVec<[u16; 32]>,
     /// What was reported missing once already.
     excused: Option<Box<requirements::Excused>>,
 }
@@ -123,6 +128,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
             globals_offset: u32::MAX,
             groups: Vec::new(),
             forward: Vec::with_capacity(cx.words.len() / 8),
+            decoded_ids: SmallVec::new(),
             excused: None,
             cx,
         }
@@ -130,15 +136,22 @@ impl<'c, 'a> Scanner<'c, 'a> {
 
     /// An `Err` is a fault that leaves the module's structure unknown; others are reported on the way.
     fn run(&mut self) -> Check {
-        let mut instructions = Instructions::new(self.cx.words);
+        let mut offset = Header::WORDS;
         loop {
-            let offset = instructions.offset() as u32;
-            let Some(instruction) = instructions.next() else { break };
-            let at = Inst { offset, ..Inst::NONE };
-            let instruction =
-                instruction.map_err(|error| fault!("{error}").rule(Rule::Binary).at(at))?;
-            self.instruction(instruction, Inst::new(instruction, offset))
-                .map_err(|fault| fault.at(at))?;
+            if self.place == Place::Body {
+                offset = self.computations(offset);
+            } else if matches!(self.section, Section::Names | Section::Annotations) {
+                offset = self.annotations(offset);
+            }
+            let rest = &self.cx.words[offset..];
+            if rest.is_empty() {
+                break;
+            }
+            let at = |fault: Fault| fault.at(Inst { offset: offset as u32, ..Inst::NONE });
+            let instruction = Instruction::first_of(rest)
+                .map_err(|error| at(fault!("{error}").rule(Rule::Binary)))?;
+            self.instruction(instruction, &Inst::new(instruction, offset as u32)).map_err(at)?;
+            offset += instruction.words().len();
         }
         self.end_sections()?;
         self.resolve_forward_uses();
@@ -147,12 +160,11 @@ impl<'c, 'a> Scanner<'c, 'a> {
     }
 
     #[inline(always)]
-    fn instruction(&mut self, instruction: Instruction<'a>, inst: Inst<'a>) -> Check {
+    fn instruction(&mut self, instruction: Instruction<'a>, inst: &Inst<'a>) -> Check {
         let (shape, words) = (inst.op.shape(), instruction.words());
-        let plain = shape.plain_ids(words.len());
-        let mut ids = uses::IdOperands::new();
+        let plain = shape.plain_ids(words.len()).or_else(|| self.common_ids(inst));
         if plain.is_none() {
-            self.decode(instruction, inst, &mut ids)?;
+            self.decode(instruction, inst.offset)?;
         }
         self.place(inst)?;
         if !shape.is_free() {
@@ -161,40 +173,36 @@ impl<'c, 'a> Scanner<'c, 'a> {
         let value_type = if shape.has_result_type() { self.use_result_type(inst) } else { 0 };
         let mut sound = value_type != 0 || !shape.has_result_type();
         match plain {
-            Some(plain) => words[plain]
-                .iter()
-                .enumerate()
-                .for_each(|(index, &id)| sound &= self.use_id(inst, index, Id(id))),
-            None => ids
-                .iter()
-                .for_each(|&index| sound &= self.use_id(inst, index.into(), inst.id(index.into()))),
+            Some(plain) => {
+                for (position, &id) in (plain.start..).zip(&words[plain]) {
+                    sound &= self.use_id(inst, position, Id(id));
+                }
+            }
+            None => sound &= self.use_decoded_ids(inst.offset),
         }
         if shape.has_result() {
             self.define(inst, value_type, sound)?;
         } else if self.place == Place::Module {
             self.note_declaration(inst);
         }
+        if crate::rules::are_any_for(inst.op) {
+            self.cx.to_check.push(*inst);
+        }
         Ok(())
     }
 
     /// Walks an instruction by the grammar, checks that its enumerants are enabled, and lists its ids.
     #[inline(never)]
-    fn decode(
-        &mut self,
-        instruction: Instruction<'a>,
-        inst: Inst<'a>,
-        ids: &mut uses::IdOperands,
-    ) -> Check {
-        let first = instruction.words().len() - inst.args.len();
-        let (cx, excused) = (&*self.cx, &mut self.excused);
+    fn decode(&mut self, instruction: Instruction<'a>, offset: u32) -> Check {
+        let (cx, excused, ids) = (&*self.cx, &mut self.excused, &mut self.decoded_ids);
+        ids.clear();
         let decoded = instruction.for_each_operand(cx, |operand| match operand.enumerant {
-            Some(enumerant) => requirements::enumerant(cx, excused, inst, enumerant),
-            None if operand.kind.is_id_use() => {
-                ids.extend(operand.position.checked_sub(first).map(|index| index as u16));
-            }
+            Some(enumerant) => requirements::enumerant(cx, excused, offset, enumerant),
+            None if operand.kind == OperandKind::IdResultType => {}
+            None if operand.kind.is_id_use() => ids.push(operand.position as u16),
             None if operand.kind.category() == Category::BitEnum => {
                 let bits = mask_bits(operand.word()).filter_map(|bit| operand.kind.enumerant(bit));
-                bits.for_each(|enumerant| requirements::enumerant(cx, excused, inst, enumerant));
+                bits.for_each(|enumerant| requirements::enumerant(cx, excused, offset, enumerant));
             }
             None => {}
         });
@@ -202,7 +210,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
     }
 
     #[inline(always)]
-    fn define(&mut self, inst: Inst<'a>, value_type: u32, sound: bool) -> Check {
+    fn define(&mut self, inst: &Inst<'a>, value_type: u32, sound: bool) -> Check {
         let id = inst.result;
         if id == Id::NONE || id.0 >= self.bound {
             return Err(fault!(
@@ -232,7 +240,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
 
     /// Lists a result that has a type, and gives its marks and `Def::index`.
     #[inline(always)]
-    fn note_value(&mut self, inst: Inst<'a>, value_type: u32) -> (Marks, u32) {
+    fn note_value(&mut self, inst: &Inst<'a>, value_type: u32) -> (Marks, u32) {
         let cx = &mut *self.cx;
         let ty = &cx.types[value_type as usize];
         let mut marks = Marks::empty();
@@ -249,14 +257,14 @@ impl<'c, 'a> Scanner<'c, 'a> {
             Op::Function => return (Marks::FUNCTION, cx.functions.len() as u32 - 1),
             Op::FunctionCall => cx.calls.push(Call { callee: inst.id(0), offset: inst.offset }),
             Op::SampledImage => marks |= Marks::SAMPLED_IMAGE,
-            Op::ExtInst | Op::ExtInstWithForwardRefsKHR if cx.is_non_semantic(inst) => {
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR if cx.is_non_semantic(*inst) => {
                 marks |= Marks::NON_SEMANTIC
             }
             Op::Variable | Op::UntypedVariableKHR if self.place != Place::Module => {
                 cx.local_variables += 1
             }
             Op::Variable | Op::UntypedVariableKHR => {
-                cx.globals.push(inst);
+                cx.globals.push(*inst);
                 cx.global_users.push(0);
                 return (marks | Marks::GLOBAL, cx.globals.len() as u32 - 1);
             }
@@ -270,7 +278,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
 
     /// Lists a result that has no type.
     #[inline(never)]
-    fn declare(&mut self, inst: Inst<'a>, sound: bool) -> Check<(Marks, u32)> {
+    fn declare(&mut self, inst: &Inst<'a>, sound: bool) -> Check<(Marks, u32)> {
         let cx = &mut *self.cx;
         Ok(match inst.op {
             Op::Label => (Marks::TYPELESS, cx.blocks.len() as u32 - 1),
@@ -287,7 +295,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
                 // A type with an undefined part stays blank, so that no walk through types can cycle.
                 let is_scalar = matches!(inst.op, Op::TypeInt | Op::TypeFloat);
                 cx.types.push(if sound || is_scalar {
-                    cx.summarise(inst)
+                    cx.summarise(*inst)
                 } else {
                     Type { id: inst.result, ..Type::BLANK }
                 });
@@ -300,7 +308,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
     }
 
     /// Lists a module-scope instruction that has no result.
-    fn note_declaration(&mut self, inst: Inst<'a>) {
+    fn note_declaration(&mut self, inst: &Inst<'a>) {
         let cx = &mut *self.cx;
         match inst.op {
             Op::MemoryModel => {
@@ -308,13 +316,13 @@ impl<'c, 'a> Scanner<'c, 'a> {
                     (AddressingModel(inst.word(0)), MemoryModel(inst.word(1)))
             }
             Op::EntryPoint | Op::ConditionalEntryPointINTEL => {
-                cx.entry_points.push(EntryPoint::new(inst))
+                cx.entry_points.push(EntryPoint::new(*inst))
             }
             Op::ExecutionMode | Op::ExecutionModeId => {
                 cx.modes.push(Mode {
                     function: inst.id(0),
                     kind: ExecutionMode(inst.word(1)),
-                    inst,
+                    inst: *inst,
                 });
             }
             Op::SamplerImageAddressingModeNV => cx.handle_bytes = Some(inst.word(0) / 8),
@@ -323,10 +331,10 @@ impl<'c, 'a> Scanner<'c, 'a> {
                 if def.marks.is_empty() {
                     (def.marks, def.index) = (Marks::FORWARD_POINTER, inst.word(1));
                 } else {
-                    cx.report(inst, Rule::Type, Err(fault!("{} is declared already", inst.id(0))));
+                    cx.report(*inst, Rule::Type, Err(fault!("{} is declared already", inst.id(0))));
                 }
             }
-            _ if self.section == Section::Annotations => annotations::list(cx, inst),
+            _ if self.section == Section::Annotations => annotations::list(cx, *inst),
             _ => {}
         }
     }
@@ -335,7 +343,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
         let cx = &mut *self.cx;
         cx.modes.sort_by_key(|mode| (mode.function, mode.kind.0));
         cx.all_stages = cx.entry_points.iter().map(|entry_point| entry_point.stage).collect();
-        let mut masks = vec![0; cx.functions.len()];
+        let mut masks: SmallVec<[u64; 16]> = smallvec![0; cx.functions.len()];
         let root = |entry: &EntryPoint| {
             Some((cx.function_index(entry.function)?, entry.stage.bits().into()))
         };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use sinopia_spirv_grammar::{
     BuiltIn, Capability, CapabilitySet, Decoration, EnumerantInfo, Extension, ExtensionSet,
-    GroupOperation, Op, OperandKind, Requirements,
+    GroupOperation, Op, OperandKind, Requirements, Version,
 };
 
 use super::Scanner;
@@ -30,7 +30,7 @@ pub(crate) const STORAGE_16_BIT: &[Capability] = &[
 
 impl Scanner<'_, '_> {
     #[inline(never)]
-    pub(super) fn require_opcode(&mut self, inst: Inst) {
+    pub(super) fn require_opcode(&mut self, inst: &Inst) {
         let (cx, Some(info)) = (&*self.cx, inst.op.info()) else { return };
         let requires = &info.requires;
         let is_amd_group_op =
@@ -42,24 +42,43 @@ impl Scanner<'_, '_> {
             .contains(&inst.op)
         {
             return cx.report(
-                inst,
+                *inst,
                 Rule::Version,
                 Err(fault!("{} is reserved, and no module may use it", inst.op)),
             );
         }
         if !requires.capabilities.is_empty() && !cx.has_any(requires.capabilities) {
-            return lacks_capability(cx, &mut self.excused, inst, &inst.op, requires.capabilities);
+            return lacks_capability(
+                cx,
+                &mut self.excused,
+                inst.offset,
+                &inst.op,
+                requires.capabilities,
+            );
         }
         // A capability brings its instructions with it, whatever the version; but `Shader` is older than this one.
         let is_brought = !requires.capabilities.is_empty() && inst.op != Op::TerminateInvocation;
         if is_removed(cx, requires) || !is_brought && !is_in_version(cx, requires) {
-            lacks_version(cx, &mut self.excused, inst, &inst.op, requires);
+            lacks_version(cx, &mut self.excused, inst.offset, &inst.op, requires);
         }
     }
 }
 
-#[inline]
-pub(super) fn enumerant(cx: &Context, excused: &mut Excuses, inst: Inst, info: &EnumerantInfo) {
+#[inline(always)]
+pub(super) fn enumerant(cx: &Context, excused: &mut Excuses, offset: u32, info: &EnumerantInfo) {
+    let requires = &info.requires;
+    let is_old = requires.version == Some(Version::V1_0) && requires.last_version.is_none();
+    let is_enabled = requires
+        .capabilities
+        .first()
+        .map_or(info.kind != OperandKind::Decoration, |&first| cx.has(first));
+    if !(is_old && is_enabled) {
+        check_enumerant(cx, excused, offset, info);
+    }
+}
+
+#[inline(never)]
+fn check_enumerant(cx: &Context, excused: &mut Excuses, offset: u32, info: &EnumerantInfo) {
     let requires = &info.requires;
     let mut capabilities = requires.capabilities;
     match info.kind {
@@ -74,12 +93,12 @@ pub(super) fn enumerant(cx: &Context, excused: &mut Excuses, inst: Inst, info: &
     }
     if !capabilities.is_empty() && !cx.has_any(capabilities) {
         if !is_exempt(cx, info) {
-            lacks_capability(cx, excused, inst, &Named(info), capabilities);
+            lacks_capability(cx, excused, offset, &Named(info), capabilities);
         }
     } else if is_removed(cx, requires)
         || !is_in_version(cx, requires) && !is_brought_by_capability(requires)
     {
-        lacks_version(cx, excused, inst, &Named(info), requires);
+        lacks_version(cx, excused, offset, &Named(info), requires);
     }
 }
 
@@ -127,7 +146,7 @@ impl fmt::Display for Named<'_> {
 fn lacks_capability(
     cx: &Context,
     excused: &mut Excuses,
-    inst: Inst,
+    offset: u32,
     what: &dyn fmt::Display,
     any: &[Capability],
 ) {
@@ -135,7 +154,7 @@ fn lacks_capability(
     if !excused.contains_any(any) {
         any.iter().for_each(|&capability| excused.declare(capability));
         cx.report(
-            inst,
+            cx.inst_at(offset),
             Rule::Capability,
             Err(fault!("{what} needs the {} capability", OneOf(any))),
         );
@@ -146,7 +165,7 @@ fn lacks_capability(
 fn lacks_version(
     cx: &Context,
     excused: &mut Excuses,
-    inst: Inst,
+    offset: u32,
     what: &dyn fmt::Display,
     requires: &Requirements,
 ) {
@@ -164,5 +183,5 @@ fn lacks_version(
         (None, ..) => fault!("{what} needs the {extensions} extension").rule(Rule::Extension),
     };
     requires.extensions.iter().for_each(|&extension| excused.insert(extension));
-    cx.report(inst, Rule::Version, Err(fault));
+    cx.report(cx.inst_at(offset), Rule::Version, Err(fault));
 }

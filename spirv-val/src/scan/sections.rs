@@ -57,9 +57,20 @@ pub(super) enum Place {
 }
 
 /// The section of an instruction that can only be at module scope.
-#[inline]
-fn home(inst: Inst) -> Option<Section> {
-    Some(match inst.op {
+#[inline(always)]
+fn home(op: Op) -> Option<Section> {
+    if (Op::TypeVoid..=Op::SpecConstantOp).contains(&op) {
+        Some(Section::Globals)
+    } else if op == Op::Variable || (Op::VectorExtractDynamic..=Op::Unreachable).contains(&op) {
+        None
+    } else {
+        rarer_home(op)
+    }
+}
+
+#[inline(never)]
+fn rarer_home(op: Op) -> Option<Section> {
+    Some(match op {
         Op::Capability | Op::ConditionalCapabilityINTEL => Section::Capabilities,
         Op::Extension | Op::ConditionalExtensionINTEL => Section::Extensions,
         Op::ExtInstImport => Section::Imports,
@@ -76,7 +87,7 @@ fn home(inst: Inst) -> Option<Section> {
         | Op::GraphConstantARM
         | Op::AsmTargetINTEL
         | Op::AsmINTEL => Section::Globals,
-        _ => match inst.class() {
+        _ => match op.info()?.class {
             Class::Annotation => Section::Annotations,
             Class::Type | Class::Constant => Section::Globals,
             Class::Graph => Section::Graphs,
@@ -88,7 +99,7 @@ fn home(inst: Inst) -> Option<Section> {
 impl<'a> Scanner<'_, 'a> {
     /// Moves on to `inst`, which must be allowed where it stands.
     #[inline(always)]
-    pub(super) fn place(&mut self, inst: Inst<'a>) -> Check {
+    pub(super) fn place(&mut self, inst: &Inst<'a>) -> Check {
         if self.place >= Place::Variables {
             self.place_in_block(inst)
         } else if self.place == Place::Module {
@@ -99,9 +110,10 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     #[inline(always)]
-    fn place_in_module(&mut self, inst: Inst<'a>) -> Check {
-        let section = match home(inst) {
+    fn place_in_module(&mut self, inst: &Inst<'a>) -> Check {
+        let section = match home(inst.op) {
             Some(section) => section,
+            None if inst.op == Op::Variable => Section::Globals,
             None => self.section_of_guest(inst)?,
         };
         if section != self.section {
@@ -114,14 +126,14 @@ impl<'a> Scanner<'_, 'a> {
             Op::Function => self.begin_function(inst),
             Op::SourceContinued if !matches!(previous, Op::Source | Op::SourceContinued) => {
                 self.cx.report(
-                    inst,
+                    *inst,
                     Rule::Debug,
                     Err(fault!(
                         "OpSourceContinued must follow OpSource or another OpSourceContinued"
                     )),
                 );
             }
-            Op::GroupDecorate | Op::GroupMemberDecorate => self.groups.push(inst),
+            Op::GroupDecorate | Op::GroupMemberDecorate => self.groups.push(*inst),
             _ => {}
         }
         Ok(())
@@ -129,11 +141,11 @@ impl<'a> Scanner<'_, 'a> {
 
     /// The section for a module-scope instruction that can also be elsewhere.
     #[inline(never)]
-    fn section_of_guest(&self, inst: Inst) -> Check<Section> {
+    fn section_of_guest(&self, inst: &Inst) -> Check<Section> {
         let here = self.section.max(Section::Globals);
         Ok(match inst.op {
             Op::Function => self.section.clamp(Section::Declarations, Section::Definitions),
-            Op::Variable | Op::UntypedVariableKHR | Op::Undef | Op::PoisonKHR => Section::Globals,
+            Op::UntypedVariableKHR | Op::Undef | Op::PoisonKHR => Section::Globals,
             Op::Line | Op::NoLine => here,
             Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => {
                 self.section.clamp(Section::Annotations, Section::Globals)
@@ -144,15 +156,15 @@ impl<'a> Scanner<'_, 'a> {
                 here
             }
             _ if self.is_local_debug_info(inst) == Some(false) => Section::Globals,
-            _ if self.is_local_debug_info(inst).is_none() && self.cx.is_non_semantic(inst) => here,
-            _ => bail!("{} must be in a function", self.cx.inst_name(inst)),
+            _ if self.is_local_debug_info(inst).is_none() && self.cx.is_non_semantic(*inst) => here,
+            _ => bail!("{} must be in a function", self.cx.inst_name(*inst)),
         })
     }
 
     /// For debug information: whether it belongs in a function rather than among the globals.
     #[inline(never)]
-    fn is_local_debug_info(&self, inst: Inst) -> Option<bool> {
-        let set = self.cx.ext_inst_set(inst).filter(|set| set.is_debug_info())?;
+    fn is_local_debug_info(&self, inst: &Inst) -> Option<bool> {
+        let set = self.cx.ext_inst_set(*inst).filter(|set| set.is_debug_info())?;
         let in_every_set = matches!(
             DebugInfoOp(inst.word(1)),
             DebugInfoOp::DebugScope
@@ -170,10 +182,10 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     #[inline(never)]
-    fn enter(&mut self, section: Section, inst: Inst) -> Check {
+    fn enter(&mut self, section: Section, inst: &Inst) -> Check {
         let (own, current) =
             (SECTION_NAMES[section as usize], SECTION_NAMES[self.section as usize]);
-        let name = self.cx.inst_name(inst);
+        let name = self.cx.inst_name(*inst);
         ensure!(section > self.section, "{name} belongs with the {own}, before the {current}");
         ensure!(
             self.section >= Section::MemoryModel || section <= Section::MemoryModel,
@@ -200,7 +212,7 @@ impl<'a> Scanner<'_, 'a> {
         }
     }
 
-    fn begin_function(&mut self, inst: Inst) {
+    fn begin_function(&mut self, inst: &Inst) {
         let cx = &mut *self.cx;
         let from = |start: usize| start..start;
         cx.functions.push(Function {
@@ -219,7 +231,7 @@ impl<'a> Scanner<'_, 'a> {
         (self.first_block, self.function_offset) = (self.block, inst.offset);
     }
 
-    fn end_function(&mut self, inst: Inst) {
+    fn end_function(&mut self, inst: &Inst) {
         let cx = &mut *self.cx;
         if let Some(function) = cx.functions.last_mut() {
             function.end = inst.offset;
@@ -233,7 +245,7 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     #[inline(never)]
-    fn place_between_blocks(&mut self, inst: Inst) -> Check {
+    fn place_between_blocks(&mut self, inst: &Inst) -> Check {
         let is_first = self.place == Place::Parameters;
         match inst.op {
             Op::Label => {
@@ -255,14 +267,14 @@ impl<'a> Scanner<'_, 'a> {
             Op::Function => bail!("OpFunctionEnd must come before the next OpFunction"),
             _ => {
                 self.ensure_local(inst)?;
-                bail!("{} must be in a block, which starts with OpLabel", self.cx.inst_name(inst));
+                bail!("{} must be in a block, which starts with OpLabel", self.cx.inst_name(*inst));
             }
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn place_in_block(&mut self, inst: Inst) -> Check {
+    fn place_in_block(&mut self, inst: &Inst) -> Check {
         let before = std::mem::replace(&mut self.place, Place::Body);
         let last = self.cx.blocks.len() - 1;
         match inst.op {
@@ -292,9 +304,9 @@ impl<'a> Scanner<'_, 'a> {
             }
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match self.is_local_debug_info(inst) {
                 Some(false) => {
-                    bail!("{} belongs with the types, not in a function", self.cx.inst_name(inst))
+                    bail!("{} belongs with the types, not in a function", self.cx.inst_name(*inst))
                 }
-                Some(true) if !self.cx.is_non_semantic(inst) => self.place = before,
+                Some(true) if !self.cx.is_non_semantic(*inst) => self.place = before,
                 _ => {}
             },
             Op::Label | Op::FunctionEnd | Op::Function | Op::FunctionParameter => {
@@ -309,12 +321,12 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     #[inline]
-    fn lead_block(&mut self, inst: Inst, found: Place, wanted: Place, description: &str) {
+    fn lead_block(&mut self, inst: &Inst, found: Place, wanted: Place, description: &str) {
         // One stray instruction does not also put the ones after it out of place.
         self.place = wanted;
         if found != wanted {
             self.cx.report(
-                inst,
+                *inst,
                 Rule::ModuleLayout,
                 Err(fault!("{} must be {description}", inst.op)),
             );
@@ -322,8 +334,8 @@ impl<'a> Scanner<'_, 'a> {
     }
 
     #[inline(always)]
-    fn ensure_local(&self, inst: Inst) -> Check {
-        match home(inst) {
+    fn ensure_local(&self, inst: &Inst) -> Check {
+        match home(inst.op) {
             Some(section) => bail!(
                 "{} belongs with the {}, not in a function",
                 inst.op,

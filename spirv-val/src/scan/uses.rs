@@ -1,20 +1,16 @@
 //! Each use of an id: it is defined, in reach, and the kind of thing that its user can take.
 
 use sinopia_spirv_grammar::{Capability, Class, DebugInfoOp, ExtInstSet, Op};
-use smallvec::SmallVec;
 
 use super::Scanner;
 use crate::context::{Context, CrossUse, GlobalUse, Id, Inst, Marks};
 use crate::fault::{Check, bail, ensure, fault};
 use crate::{Remedy, Rule};
 
-/// The indexes of an instruction's id operands.
-pub(super) type IdOperands = SmallVec<[u16; 12]>;
-
 impl Scanner<'_, '_> {
     /// The index of the result type's summary, or 0 after reporting that there is none.
     #[inline(always)]
-    pub(super) fn use_result_type(&mut self, inst: Inst) -> u32 {
+    pub(super) fn use_result_type(&mut self, inst: &Inst) -> u32 {
         let def = self.cx.ids.get(inst.result_type);
         if def.marks == Marks::DEFINED | Marks::TYPE {
             def.index
@@ -24,20 +20,20 @@ impl Scanner<'_, '_> {
     }
 
     #[cold]
-    fn use_odd_result_type(&mut self, inst: Inst) -> u32 {
+    fn use_odd_result_type(&mut self, inst: &Inst) -> u32 {
         let (id, def) = (inst.result_type, *self.cx.ids.get(inst.result_type));
         if def.marks.contains(Marks::TYPE) {
             self.cx.report(
-                inst,
+                *inst,
                 Rule::Id,
-                check_kind(self.cx, inst, id, def.marks & Marks::FUNCTION_TYPE),
+                check_kind(self.cx, *inst, id, def.marks & Marks::FUNCTION_TYPE),
             );
             return def.index;
         }
         match def.offset {
             0 => self.undefined(inst, id),
             _ => self.cx.report(
-                inst,
+                *inst,
                 Rule::ResultType,
                 Err(fault!("{id} is used as a result type, but is no type")),
             ),
@@ -45,71 +41,105 @@ impl Scanner<'_, '_> {
         0
     }
 
-    /// Notes a use of `id` as operand `index`, and says whether the instruction can be understood.
+    /// Notes a use of `id` at this word of `inst`, and says whether the instruction can be understood.
     #[inline(always)]
-    pub(super) fn use_id(&mut self, inst: Inst, index: usize, id: Id) -> bool {
+    pub(super) fn use_id(&mut self, inst: &Inst, position: usize, id: Id) -> bool {
+        self.use_ordinary(inst.op, inst.offset, id) || self.use_marked(inst.offset, position, id)
+    }
+
+    /// Notes a use by the instruction `at` this position, if no rule about the kind of id can apply.
+    #[inline(always)]
+    pub(super) fn use_ordinary(&mut self, op: Op, at: u32, id: Id) -> bool {
+        const POINTER: Marks = Marks::DEFINED.union(Marks::LOGICAL_POINTER);
+        const GLOBAL: Marks = POINTER.union(Marks::GLOBAL);
+        const TYPE: Marks = Marks::DEFINED.union(Marks::TYPE);
         let def = self.cx.ids.get(id);
         let (marks, block, offset) = (def.marks, def.block, def.offset);
-        let is_plain = marks == Marks::DEFINED
-            || marks == Marks::DEFINED | Marks::LOGICAL_POINTER
-                && matches!(inst.op, Op::Load | Op::AccessChain);
-        if !is_plain && !self.use_marked(inst, id, marks) {
-            return marks.contains(Marks::DEFINED) || self.use_forward(inst, index, id, marks);
+        let is_access = || matches!(op, Op::Load | Op::Store | Op::AccessChain);
+        match marks {
+            Marks::DEFINED => {}
+            POINTER if is_access() => {}
+            GLOBAL if is_access() => self.use_global(id, at),
+            TYPE if (Op::TypeVoid..=Op::TypeFunction).contains(&op) => {}
+            _ => return false,
         }
         if block != 0 && (block != self.block || offset < self.function_offset) {
-            self.use_from_other_block(inst, id, block, offset);
+            self.use_from_other_block(at, op, id);
         }
         true
     }
 
-    fn use_from_other_block(&mut self, inst: Inst, id: Id, block: u32, offset: u32) {
-        if offset < self.function_offset {
-            self.cx.report(
-                inst,
-                Rule::Dominance,
-                Err(fault!("{id} is used outside the function that defines it")),
-            );
-        } else if block != self.first_block && inst.op != Op::Phi {
-            self.cx.cross_uses.push(CrossUse { id, block: self.block, offset: inst.offset });
+    #[inline(never)]
+    pub(super) fn use_decoded_ids(&mut self, offset: u32) -> bool {
+        let (inst, mut sound) = (self.cx.inst_at(offset), true);
+        for index in 0..self.decoded_ids.len() {
+            let position = usize::from(self.decoded_ids[index]);
+            sound &= self.use_id(&inst, position, Id(self.cx.words[offset as usize + position]));
         }
-    }
-
-    /// Checks the use of an id that is no ordinary value, and says whether it is a value at all.
-    #[inline(always)]
-    fn use_marked(&mut self, inst: Inst, id: Id, marks: Marks) -> bool {
-        if !marks.contains(Marks::DEFINED) {
-            return false;
-        }
-        let cx = &mut *self.cx;
-        if marks.intersects(Marks::GLOBAL | Marks::BUILT_IN_CONSTANT) && self.block != 0 {
-            let function = cx.functions.len() as u32;
-            let last = cx
-                .global_index(id)
-                .map(|index| std::mem::replace(&mut cx.global_users[index], function));
-            if last != Some(function) {
-                cx.global_uses.push(GlobalUse { id, offset: inst.offset });
-            }
-        }
-        let is_access = matches!(inst.op, Op::Load | Op::Store | Op::AccessChain)
-            && (Marks::DEFINED | Marks::GLOBAL | Marks::LOGICAL_POINTER).contains(marks);
-        if !is_access {
-            cx.report(inst, Rule::Id, check_kind(cx, inst, id, marks));
-            if marks.contains(Marks::SAMPLED_IMAGE)
-                && cx.ids.get(id).block != self.block
-                && !cx.is_descriptive(inst)
-            {
-                let fault =
-                    fault!("the sampled image {id} must be used in the block that makes it");
-                cx.report(inst, Rule::Image, Err(fault.at(cx.def(id))));
-            }
-        }
-        !marks.contains(Marks::TYPELESS)
+        sound
     }
 
     #[inline]
-    fn use_forward(&mut self, inst: Inst, index: usize, id: Id, marks: Marks) -> bool {
+    fn use_global(&mut self, id: Id, offset: u32) {
+        let cx = &mut *self.cx;
+        let function = cx.functions.len() as u32;
+        if self.block != 0
+            && cx.global_index(id).is_none_or(|index| {
+                std::mem::replace(&mut cx.global_users[index], function) != function
+            })
+        {
+            cx.global_uses.push(GlobalUse { id, offset });
+        }
+    }
+
+    #[inline(never)]
+    fn use_from_other_block(&mut self, offset: u32, op: Op, id: Id) {
+        let def = self.cx.ids.get(id);
+        if def.offset >= self.function_offset {
+            if def.block != self.first_block && op != Op::Phi {
+                self.cx.cross_uses.push(CrossUse { id, block: self.block, offset });
+            }
+        } else if self.block != 0 || !self.cx.is_non_semantic(self.cx.inst_at(offset)) {
+            let fault = fault!("{id} is used outside the function that defines it");
+            self.cx.report(self.cx.inst_at(offset), Rule::Dominance, Err(fault));
+        }
+    }
+
+    /// The rest of [`Scanner::use_id`], for an id that is no ordinary value.
+    #[inline(never)]
+    fn use_marked(&mut self, offset: u32, position: usize, id: Id) -> bool {
+        let (inst, def) = (self.cx.inst_at(offset), *self.cx.ids.get(id));
+        if !def.marks.contains(Marks::DEFINED) {
+            return self.use_forward(
+                &inst,
+                position - inst.op.shape().first_operand(),
+                id,
+                def.marks,
+            );
+        }
+        if def.marks.intersects(Marks::GLOBAL | Marks::BUILT_IN_CONSTANT) {
+            self.use_global(id, offset);
+        }
+        let cx = &*self.cx;
+        cx.report(inst, Rule::Id, check_kind(cx, inst, id, def.marks));
+        if def.marks.contains(Marks::SAMPLED_IMAGE)
+            && def.block != self.block
+            && !cx.is_descriptive(inst)
+        {
+            let fault = fault!("the sampled image {id} must be used in the block that makes it");
+            cx.report(inst, Rule::Image, Err(fault.at(cx.def(id))));
+        }
+        let is_elsewhere = def.block != self.block || def.offset < self.function_offset;
+        if def.block != 0 && is_elsewhere && !def.marks.contains(Marks::TYPELESS) {
+            self.use_from_other_block(offset, inst.op, id);
+        }
+        true
+    }
+
+    #[inline]
+    fn use_forward(&mut self, inst: &Inst, index: usize, id: Id, marks: Marks) -> bool {
         let is_declared = marks.contains(Marks::FORWARD_POINTER) && inst.class() == Class::Type;
-        let is_allowed = (is_declared || may_look_ahead(self.cx, inst, index)) && id != Id::NONE;
+        let is_allowed = (is_declared || may_look_ahead(self.cx, *inst, index)) && id != Id::NONE;
         if is_allowed {
             self.forward.push((id, inst.offset))
         } else {
@@ -119,8 +149,8 @@ impl Scanner<'_, '_> {
     }
 
     #[cold]
-    fn undefined(&mut self, inst: Inst, id: Id) {
-        self.cx.report(inst, Rule::Id, Err(fault!("{id} is not defined before this use")));
+    fn undefined(&mut self, inst: &Inst, id: Id) {
+        self.cx.report(*inst, Rule::Id, Err(fault!("{id} is not defined before this use")));
         self.cx.taint(id);
     }
 

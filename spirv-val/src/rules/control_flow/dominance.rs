@@ -11,6 +11,14 @@ use crate::graph::NONE;
 impl Flow<'_> {
     pub(super) fn check_dominance(&mut self) {
         let cx = self.cx;
+        // If each block can be entered from an earlier one, its dominators are earlier too.
+        let is_ordered = (1..self.successors.len()).all(|block| {
+            self.predecessors.neighbours(block).first().is_some_and(|&first| first < block)
+        });
+        if is_ordered && self.function.cross_uses.is_empty() && self.function.phis.is_empty() {
+            return;
+        }
+        self.dominators.compute(&self.successors, &self.predecessors);
         for block in 1..self.successors.len() {
             let dominator = self.dominators.parent(block);
             if dominator != NONE && dominator > block {

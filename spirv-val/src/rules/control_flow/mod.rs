@@ -189,7 +189,7 @@ impl<'a> Flow<'a> {
             is_whole &= block.merge == 0 || cx.after(merge).offset == block.terminator;
         }
         self.predecessors.reverse(&self.successors);
-        self.dominators.compute(&self.successors, &self.predecessors);
+
         is_whole
     }
 

@@ -90,6 +90,7 @@ pub(super) fn decorate(cx: &Context, inst: Inst) -> Check {
     if cx.is_vulkan() { check_storage(cx, target, kind) } else { Ok(()) }
 }
 
+#[inline]
 fn check_target(cx: &Context, target: Id, kind: D, value: u32) -> Check {
     let op = cx.op(target);
     let is_variable = matches!(op, Op::Variable | Op::UntypedVariableKHR);

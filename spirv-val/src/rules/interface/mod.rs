@@ -6,6 +6,7 @@ mod resources;
 use sinopia_spirv_grammar::{
     BuiltIn, Capability as C, Decoration as D, Op, StorageClass as S, Version,
 };
+use smallvec::{SmallVec, smallvec};
 
 use crate::Rule;
 use crate::context::{Contains, Context, EntryPoint, Id, Inst, Stages};
@@ -44,8 +45,8 @@ fn variables<'a>(
 /// Compares what entry points list with what their call graphs use.
 struct Uses<'a> {
     cx: &'a Context<'a>,
-    variables: Vec<Usage>,
-    functions: Vec<u64>,
+    variables: SmallVec<[Usage; 16]>,
+    functions: SmallVec<[u64; 16]>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -61,8 +62,8 @@ impl<'a> Uses<'a> {
     fn new(cx: &'a Context<'a>) -> Self {
         Uses {
             cx,
-            variables: vec![Usage::default(); cx.globals.len()],
-            functions: vec![0; cx.functions.len()],
+            variables: smallvec![Usage::default(); cx.globals.len()],
+            functions: smallvec![0; cx.functions.len()],
         }
     }
 
@@ -208,8 +209,17 @@ const SINGLE: &[(S, Option<&str>)] = &[
 ];
 
 fn counts(cx: &Context, entry: &EntryPoint) -> Check {
+    let is_counted = |&variable: &Inst| match S(variable.word(0)) {
+        S::Input | S::Output => cx.data_type(variable).has_member_with(D::BuiltIn),
+        S::Uniform | S::UniformConstant | S::StorageBuffer | S::Private => false,
+        _ => true,
+    };
+    let counted: SmallVec<[Inst; 4]> = variables(cx, entry).filter(is_counted).collect();
+    if counted.is_empty() {
+        return Ok(());
+    }
     let of =
-        |storage: S| variables(cx, entry).filter(move |variable| variable.word(0) == storage.0);
+        |storage: S| counted.iter().copied().filter(move |variable| variable.word(0) == storage.0);
     for storage in [S::Input, S::Output] {
         let mut blocks =
             of(storage).filter(|&variable| cx.data_type(variable).has_member_with(D::BuiltIn));
@@ -253,7 +263,7 @@ fn counts(cx: &Context, entry: &EntryPoint) -> Check {
 
 fn check_built_ins_are_unique(cx: &Context, entry: &EntryPoint) {
     // There are only so many built-ins, and a repeat adds none.
-    let mut seen = smallvec::SmallVec::<[(S, u32); 16]>::new();
+    let mut seen = SmallVec::<[(S, u32); 16]>::new();
     for variable in variables(cx, entry) {
         let (storage, ty) = (S(variable.word(0)), cx.data_type(variable));
         let vuid = match storage {

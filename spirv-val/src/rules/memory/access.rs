@@ -12,7 +12,7 @@ use crate::shape::Shape;
 use crate::{Remedy, Rule};
 
 /// The type of a pointer operand that is about to be dereferenced.
-#[inline]
+#[inline(always)]
 pub(crate) fn dereferenced<'a>(cx: &'a Context, inst: Inst, index: usize) -> Check<&'a Type> {
     let (id, pointer) = (inst.id(index), cx.pointer(inst, index)?);
     if cx.addressing == AddressingModel::Logical {
