@@ -154,10 +154,12 @@ impl Writer<'_, '_> {
             // These two end only because the counter wraps.
             6 => {
                 let top: i64 = if ty == Type::I32 { i32::MAX.into() } else { u32::MAX.into() };
-                // From a constant start, lavapipe unrolls this loop the wrong number of times.
+                // Lavapipe unrolls this loop wrongly if it can work out the start.
                 let index = self.b.load(self.world.indices[0]);
-                let index = self.b.convert(ty.scalar().expect("it is an integer"), index);
-                let (bit, near_top) = (self.b.and(index, one), self.b.int(ty, top - 2));
+                let sum = self.b.index(self.world.sums, index);
+                let sum = self.b.load(sum);
+                let opaque = self.b.convert(ty.scalar().expect("it is an integer"), sum);
+                let (bit, near_top) = (self.b.and(opaque, one), self.b.int(ty, top - 2));
                 (self.b.add(near_top, bit), (Add, one), (Greater, two))
             }
             7 if ty == Type::U32 => (high, (Subtract, one), (LessEqual, high)),
