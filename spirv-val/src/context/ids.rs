@@ -1,6 +1,5 @@
 //! The table of ids.
 
-use rustc_hash::FxHashMap;
 use sinopia_spirv_grammar::Op;
 
 use super::{Context, Id, Inst};
@@ -58,32 +57,44 @@ const BLANK: Def = Def {
     marks: Marks::empty(),
 };
 
-/// An array indexed by id. Ids beyond the module's length go to a map, so that a bound costs
-/// nothing.
+/// An array indexed by id. Ids beyond the module's length are hashed, so that a bound costs nothing.
+///
+/// The hashing is spelled out since a call to a map, however cold, would cost every caller registers.
 #[derive(Default)]
 pub(crate) struct Ids {
     dense: Vec<Def>,
-    sparse: FxHashMap<Id, Def>,
+    /// Open addressing, with `Id::NONE` for a free slot. It has a slot for each word, so it never fills.
+    sparse: Vec<(Id, Def)>,
+    module_words: usize,
 }
 
 impl Ids {
     pub fn new(bound: u32, module_words: usize) -> Ids {
-        Ids { dense: vec![BLANK; module_words.min(bound as usize)], sparse: FxHashMap::default() }
+        Ids {
+            dense: vec![BLANK; module_words.min(bound as usize).max(1)],
+            sparse: Vec::new(),
+            module_words,
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: Id) -> &Def {
-        self.dense.get(id.0 as usize).unwrap_or_else(|| self.get_sparse(id))
+        match self.dense.get(id.0 as usize) {
+            Some(def) => def,
+            None => {
+                std::hint::cold_path();
+                self.sparse.get(self.slot(id)).map_or(&BLANK, |(_, def)| def)
+            }
+        }
     }
 
     #[inline]
     pub fn get_mut(&mut self, id: Id) -> &mut Def {
-        #[cold]
-        #[inline(never)]
-        fn entry(sparse: &mut FxHashMap<Id, Def>, id: Id) -> &mut Def {
-            sparse.entry(id).or_insert(BLANK)
+        if (id.0 as usize) < self.dense.len() {
+            &mut self.dense[id.0 as usize]
+        } else {
+            self.insert(id)
         }
-        self.dense.get_mut(id.0 as usize).unwrap_or_else(|| entry(&mut self.sparse, id))
     }
 
     /// The entry of an id that is below the bound and not defined yet, unless it is a sparse one.
@@ -92,10 +103,24 @@ impl Ids {
         self.dense.get_mut(id.0 as usize).filter(|def| def.offset == 0 && id != Id::NONE)
     }
 
+    /// Where a sparse id is, or would be put.
+    #[inline(always)]
+    fn slot(&self, id: Id) -> usize {
+        let mask = self.sparse.len().wrapping_sub(1);
+        let mut slot = (u64::from(id.0).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as usize & mask;
+        while self.sparse.get(slot).is_some_and(|&(key, _)| key != id && key != Id::NONE) {
+            slot = (slot + 1) & mask;
+        }
+        slot
+    }
+
     #[cold]
     #[inline(never)]
-    fn get_sparse(&self, id: Id) -> &Def {
-        self.sparse.get(&id).unwrap_or(&BLANK)
+    fn insert(&mut self, id: Id) -> &mut Def {
+        self.sparse.resize(self.module_words.next_power_of_two(), (Id::NONE, BLANK));
+        let slot = self.slot(id);
+        self.sparse[slot].0 = id;
+        &mut self.sparse[slot].1
     }
 }
 

@@ -167,7 +167,7 @@ impl<'a> Context<'a> {
     /// The type that `id` is.
     #[inline]
     pub fn ty(&self, id: Id) -> &Type {
-        &self.types[self.type_index(id)]
+        self.types.get(self.type_index(id)).unwrap_or(&Type::BLANK)
     }
 
     /// The index in `types` of the type that `id` is.
@@ -180,7 +180,7 @@ impl<'a> Context<'a> {
     /// The type that `id` has.
     #[inline]
     pub fn type_of(&self, id: Id) -> &Type {
-        &self.types[self.ids.get(id).value_type as usize]
+        self.types.get(self.ids.get(id).value_type as usize).unwrap_or(&Type::BLANK)
     }
 
     /// The types of a structure's members.
@@ -228,8 +228,10 @@ impl<'a> Context<'a> {
             }
             Op::TypeStruct => self.summarise_struct(&mut ty, inst),
             Op::TypePointer | Op::TypeUntypedPointerKHR => {
-                (ty.storage, ty.element) = (StorageClass(inst.word(0)), inst.id(1));
-                self.summarise_pointer(&mut ty);
+                return Type {
+                    op: inst.op,
+                    ..self.pointer_type(ty.id, StorageClass(inst.word(0)), inst.id(1))
+                };
             }
             Op::TypeImage | Op::TypeSampledImage | Op::TypeSampler => {
                 ty.element = inst.id(0);
@@ -255,8 +257,7 @@ impl<'a> Context<'a> {
             Op::TypeFunction => (ty.element, ty.contains) = (inst.id(0), Contains::NO_NULL),
             _ => ty.contains = Contains::NO_NULL,
         }
-        let is_passed = ty.is(Shape::NUMBER.or_vector().or_matrix())
-            || ty.storage == StorageClass::PhysicalStorageBuffer;
+        let is_passed = ty.is(Shape::NUMBER.or_vector().or_matrix());
         if !is_passed && !matches!(ty.op, Op::TypeArray | Op::TypeStruct) {
             ty.contains |= Contains::UNLOCATABLE;
         }
@@ -343,18 +344,21 @@ impl<'a> Context<'a> {
         }
     }
 
-    fn summarise_pointer(&self, ty: &mut Type) {
-        if ty.storage == StorageClass::PhysicalStorageBuffer {
-            (ty.contains, ty.widest, ty.locations) =
-                (Contains::PHYSICAL_BUFFER_POINTER | Contains::NO_NULL, 8, 1);
-        } else if self.is_logical(ty.storage) {
-            ty.contains = Contains::LOGICAL_POINTER
-                | match ty.storage {
-                    StorageClass::StorageBuffer => Contains::empty(),
-                    StorageClass::Workgroup => Contains::WORKGROUP_POINTER,
-                    _ => Contains::FIXED_POINTER,
-                };
-        }
+    #[inline(always)]
+    pub fn pointer_type(&self, id: Id, storage: StorageClass, element: Id) -> Type {
+        let pointer =
+            Type { id, op: Op::TypePointer, innermost: id, storage, element, ..Type::BLANK };
+        let kind = match storage {
+            StorageClass::PhysicalStorageBuffer => {
+                let contains = Contains::PHYSICAL_BUFFER_POINTER | Contains::NO_NULL;
+                return Type { contains, widest: 8, locations: 1, ..pointer };
+            }
+            _ if !self.is_logical(storage) => Contains::empty(),
+            StorageClass::StorageBuffer => Contains::LOGICAL_POINTER,
+            StorageClass::Workgroup => Contains::LOGICAL_POINTER | Contains::WORKGROUP_POINTER,
+            _ => Contains::LOGICAL_POINTER | Contains::FIXED_POINTER,
+        };
+        Type { contains: kind | Contains::UNLOCATABLE, ..pointer }
     }
 
     /// The summary of a member or element, which may be a pointer that is only declared so far.
@@ -364,15 +368,7 @@ impl<'a> Context<'a> {
         if def.marks != Marks::FORWARD_POINTER {
             return *self.ty(id);
         }
-        let mut pointer = Type {
-            id,
-            op: Op::TypePointer,
-            innermost: id,
-            storage: StorageClass(def.index),
-            ..Type::BLANK
-        };
-        self.summarise_pointer(&mut pointer);
-        pointer
+        self.pointer_type(id, StorageClass(def.index), Id::NONE)
     }
 
     fn count(&self, length: Id) -> Option<u32> {

@@ -137,7 +137,7 @@ pub(super) fn replicate(cx: &Context, inst: Inst) -> Check {
 }
 
 #[inline]
-pub(super) fn extract(cx: &Context, inst: Inst) -> Check {
+pub(crate) fn extract(cx: &Context, inst: Inst) -> Check {
     cx.result_is(inst, part(cx, inst, 0)?)?;
     computable(cx, inst)
 }
@@ -149,7 +149,7 @@ pub(super) fn insert(cx: &Context, inst: Inst) -> Check {
 }
 
 /// The type that the indexes after the operand `composite` lead to.
-#[inline]
+#[inline(always)]
 fn part(cx: &Context, inst: Inst, composite: usize) -> Check<Id> {
     let indexes = inst.rest(composite + 1);
     ensure!(

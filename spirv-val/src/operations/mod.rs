@@ -32,6 +32,7 @@ use sinopia_spirv_grammar::{Capability, Class, ExtInstSet, Op};
 
 use self::arithmetic::{FLOATS, INTS, UINTS};
 
+pub(crate) use self::composite::extract;
 pub(crate) use self::image::takes_sampled_image;
 use self::relational::BOOLS;
 pub(crate) use self::scope::{execution as execution_scope, memory as memory_scope};

@@ -26,7 +26,13 @@ use crate::{Rule, operations};
 pub(crate) fn check(cx: &Context) {
     entry_points::check_module(cx);
     for &inst in &cx.to_check {
-        let (rule, check) = instruction(cx, inst);
+        let (rule, check) = match inst.op {
+            // A third of all instructions, which are worth a place in the loop.
+            Op::Load => (Rule::Memory, memory::access::load(cx, inst)),
+            Op::Store => (Rule::Memory, memory::access::store(cx, inst)),
+            Op::CompositeExtract => (Rule::Composite, operations::extract(cx, inst)),
+            _ => instruction(cx, inst),
+        };
         cx.reject(inst, rule, check);
     }
     types::check_unique(cx);
@@ -99,8 +105,6 @@ fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::Undef | Op::PoisonKHR => (Rule::Constant, constants::undefined(cx, inst)),
 
         Op::Variable | Op::UntypedVariableKHR => (Rule::Variable, variables::check(cx, inst)),
-        Op::Load => (Rule::Memory, access::load(cx, inst)),
-        Op::Store => (Rule::Memory, access::store(cx, inst)),
         Op::CopyMemory | Op::CopyMemorySized => (Rule::Memory, access::copy(cx, inst)),
         Op::AccessChain
         | Op::InBoundsAccessChain

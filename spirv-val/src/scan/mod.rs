@@ -140,6 +140,8 @@ impl<'c, 'a> Scanner<'c, 'a> {
         loop {
             if self.place == Place::Body {
                 offset = self.computations(offset);
+            } else if self.place == Place::Variables || self.section == Section::Globals {
+                offset = self.declarations(offset);
             } else if matches!(self.section, Section::Names | Section::Annotations) {
                 offset = self.annotations(offset);
             }
@@ -227,15 +229,20 @@ impl<'c, 'a> Scanner<'c, 'a> {
             0 => self.declare(inst, sound)?,
             _ => self.note_value(inst, value_type),
         };
-        let block = if inst.op == Op::Function { 0 } else { self.block };
-        let def = self.cx.ids.get_mut(id);
-        (def.offset, def.op, def.value_type, def.index, def.block) =
-            (inst.offset, inst.op, value_type, index, block);
-        def.marks = marks | Marks::DEFINED;
+        self.enter_result(inst, value_type, marks, index);
         if !sound {
             self.cx.taint(id);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn enter_result(&mut self, inst: &Inst, value_type: u32, marks: Marks, index: u32) {
+        let block = if inst.op == Op::Function { 0 } else { self.block };
+        let def = self.cx.ids.get_mut(inst.result);
+        (def.offset, def.op, def.value_type, def.index, def.block) =
+            (inst.offset, inst.op, value_type, index, block);
+        def.marks = marks | Marks::DEFINED;
     }
 
     /// Lists a result that has a type, and gives its marks and `Def::index`.

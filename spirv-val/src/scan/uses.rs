@@ -52,6 +52,7 @@ impl Scanner<'_, '_> {
     pub(super) fn use_ordinary(&mut self, op: Op, at: u32, id: Id) -> bool {
         const POINTER: Marks = Marks::DEFINED.union(Marks::LOGICAL_POINTER);
         const GLOBAL: Marks = POINTER.union(Marks::GLOBAL);
+        const UNKNOWN: Marks = Marks::empty();
         const TYPE: Marks = Marks::DEFINED.union(Marks::TYPE);
         let def = self.cx.ids.get(id);
         let (marks, block, offset) = (def.marks, def.block, def.offset);
@@ -60,6 +61,14 @@ impl Scanner<'_, '_> {
             Marks::DEFINED => {}
             POINTER if is_access() => {}
             GLOBAL if is_access() => self.use_global(id, at),
+            UNKNOWN
+                if matches!(
+                    op,
+                    Op::Branch | Op::SelectionMerge | Op::LoopMerge | Op::EntryPoint
+                ) =>
+            {
+                self.forward.push((id, at))
+            }
             TYPE if (Op::TypeVoid..=Op::TypeFunction).contains(&op) => {}
             _ => return false,
         }
