@@ -189,15 +189,22 @@ impl Dominators {
     fn link(&mut self, node: u32, predecessors: &Graph) {
         let Node { parent, mut semi, .. } = self.nodes[node as usize];
         for &predecessor in predecessors.neighbours(node) {
-            if self.is_reachable(predecessor) {
+            if predecessor == parent {
+                semi = semi.min(self.nodes[parent as usize].entered);
+            } else if self.is_reachable(predecessor) {
                 let best = self.least_semi(predecessor);
                 semi = semi.min(self.nodes[best as usize].semi);
             }
         }
-        let next =
-            std::mem::replace(&mut self.nodes[self.preorder[semi as usize] as usize].bucket, node);
         let own = &mut self.nodes[node as usize];
-        (own.semi, own.next, own.ancestor) = (semi, next, parent);
+        (own.semi, own.ancestor, own.dominator) = (semi, parent, parent);
+        // A node whose semidominator is its parent has nothing to wait for.
+        if self.preorder[semi as usize] != parent {
+            self.nodes[node as usize].next = std::mem::replace(
+                &mut self.nodes[self.preorder[semi as usize] as usize].bucket,
+                node,
+            );
+        }
 
         let mut waiting = std::mem::replace(&mut self.nodes[parent as usize].bucket, NONE);
         while waiting != NONE {

@@ -13,7 +13,7 @@ use crate::fault::{Check, Fault, OneOf, fault};
 ///
 /// A type's own shape has one bit of each field, so it belongs to a set if it adds no bit to it.
 /// Start from a scalar and widen it: `Shape::FLOAT.bits(32).or_vector()`, `Shape::UINT.vector(4)`.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Shape(u32);
 
 const BOOL: u32 = 1 << 0;
@@ -232,7 +232,7 @@ impl Context<'_> {
     }
 
     /// The type of an operand, which must be a typed or untyped pointer.
-    #[inline]
+    #[inline(always)]
     pub fn pointer(&self, inst: Inst, index: usize) -> Check<&Type> {
         let ty = self.type_of(inst.id(index));
         if ty.is_pointer() { Ok(ty) } else { Err(self.wrong_operand(inst, index, &"a pointer")) }

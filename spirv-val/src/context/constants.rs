@@ -13,7 +13,9 @@ impl Context<'_> {
     }
 
     pub fn is_spec_constant(&self, id: Id) -> bool {
-        self.is_constant(id) && self.op(id).name().starts_with("OpSpec")
+        self.op(id) != Op::Constant
+            && self.is_constant(id)
+            && self.op(id).name().starts_with("OpSpec")
     }
 
     /// The bits of an integer `OpConstant` or `OpConstantNull`. A specialisation constant has no

@@ -93,7 +93,13 @@ impl<'a> Context<'a> {
         } else {
             self.decorations_onward(structure)
         };
-        let start = all.partition_point(|applied| (applied.target, applied.member) < key);
+        // Most structures are small.
+        let is_before = |applied: &Applied| (applied.target, applied.member) < key;
+        let near = all.len().min(24);
+        let start = all[..near]
+            .iter()
+            .position(|applied| !is_before(applied))
+            .unwrap_or_else(|| all.partition_point(is_before));
         all[start..].iter().take_while(move |applied| (applied.target, applied.member) == key)
     }
 

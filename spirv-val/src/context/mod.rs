@@ -79,7 +79,7 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     #[inline]
     pub fn new(words: &'a [u32], options: &'a Options) -> Self {
-        let mut types = Vec::with_capacity(48);
+        let mut types = Vec::with_capacity(64);
         types.push(Type::BLANK);
         Context {
             words,

@@ -190,7 +190,7 @@ impl<'a> Context<'a> {
     }
 
     /// The type of what a typed or untyped variable holds.
-    #[inline]
+    #[inline(always)]
     pub fn data_type(&self, variable: Inst) -> &Type {
         self.ty(if variable.op == Op::UntypedVariableKHR {
             variable.id(1)

@@ -136,7 +136,7 @@ pub(super) fn replicate(cx: &Context, inst: Inst) -> Check {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn extract(cx: &Context, inst: Inst) -> Check {
     cx.result_is(inst, part(cx, inst, 0)?)?;
     computable(cx, inst)

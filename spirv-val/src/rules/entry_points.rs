@@ -101,10 +101,8 @@ fn signature(cx: &Context, entry: &EntryPoint) -> Check {
 }
 
 fn choices(cx: &Context, entry: &EntryPoint) -> Check {
-    let own = cx.modes_of(entry.function);
-    for choice in
-        CHOICES.iter().filter(|choice| choice.stages.contains(entry.stage) && cx.is_shader())
-    {
+    let (own, is_shader) = (cx.modes_of(entry.function), cx.is_shader());
+    for choice in CHOICES.iter().filter(|choice| choice.stages.contains(entry.stage) && is_shader) {
         if own.len() < 2 && !choice.is_required {
             continue;
         }

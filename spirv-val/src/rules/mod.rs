@@ -14,7 +14,7 @@ mod memory;
 mod modes;
 mod types;
 
-use sinopia_spirv_grammar::{Class, Op};
+use sinopia_spirv_grammar::{Class, Op, StorageClass};
 
 pub(crate) use self::matching::logically_match;
 pub(crate) use self::memory::access::dereferenced;
@@ -26,13 +26,7 @@ use crate::{Rule, operations};
 pub(crate) fn check(cx: &Context) {
     entry_points::check_module(cx);
     for &inst in &cx.to_check {
-        let (rule, check) = match inst.op {
-            // A third of all instructions, which are worth a place in the loop.
-            Op::Load => (Rule::Memory, memory::access::load(cx, inst)),
-            Op::Store => (Rule::Memory, memory::access::store(cx, inst)),
-            Op::CompositeExtract => (Rule::Composite, operations::extract(cx, inst)),
-            _ => instruction(cx, inst),
-        };
+        let (rule, check) = instruction(cx, inst);
         cx.reject(inst, rule, check);
     }
     types::check_unique(cx);
@@ -62,6 +56,33 @@ pub(crate) fn are_any_for(op: Op) -> bool {
             | Op::Return
             | Op::Phi
     )
+}
+
+/// Whether one of the commonest instructions is valid already, by rules that need nothing that follows it.
+///
+/// The scan asks while it has the opcode in hand, which spares those a second dispatch.
+#[inline(always)]
+pub(crate) fn passes_at_once(cx: &Context, inst: Inst) -> bool {
+    match inst.op {
+        Op::Load => memory::access::load(cx, inst),
+        // Who may write to the other storage classes depends on the entry points.
+        Op::Store
+            if matches!(
+                cx.type_of(inst.id(0)).storage,
+                StorageClass::Function | StorageClass::Output
+            ) =>
+        {
+            memory::access::store(cx, inst)
+        }
+        Op::AccessChain => memory::chains::access_chain(cx, inst),
+        Op::CompositeExtract => operations::extract(cx, inst),
+        Op::TypePointer => types::pointer(cx, inst),
+        Op::Variable if StorageClass(inst.word(0)) == StorageClass::Function => {
+            memory::variables::check(cx, inst)
+        }
+        _ => return false,
+    }
+    .is_ok()
 }
 
 /// Applies the rules of an instruction's opcode, and names their family.
@@ -105,6 +126,8 @@ fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::Undef | Op::PoisonKHR => (Rule::Constant, constants::undefined(cx, inst)),
 
         Op::Variable | Op::UntypedVariableKHR => (Rule::Variable, variables::check(cx, inst)),
+        Op::Load => (Rule::Memory, access::load(cx, inst)),
+        Op::Store => (Rule::Memory, access::store(cx, inst)),
         Op::CopyMemory | Op::CopyMemorySized => (Rule::Memory, access::copy(cx, inst)),
         Op::AccessChain
         | Op::InBoundsAccessChain

@@ -27,21 +27,21 @@ pub(super) fn check_unique(cx: &Context) {
             && !ty.is_pointer()
             && !matches!(ty.op, Op::Nop | Op::TypeStruct | Op::TypeNodePayloadArrayAMDX)
     };
-    let declarations = || cx.types.iter().filter(is_unique).map(|ty| cx.def(ty.id));
-    // Most modules have so few that no two of their hashes meet, which spares them the set.
+    // Most modules have so few that no two hashes of their summaries meet, which spares them the set.
     let mut hashes = [0u64; 32];
-    let is_new = |inst: Inst| {
-        let hash = FxBuildHasher.hash_one((inst.op, inst.args)) as usize;
-        let (word, bit) = (&mut hashes[hash / 64 % 32], 1 << (hash % 64));
+    let is_new = |ty: &Type| {
+        let hash = FxBuildHasher.hash_one((ty.op, ty.shape, ty.element, ty.count)) as usize;
+        let (word, bit) = (&mut hashes[hash / 64 % 32], u64::from(is_unique(&ty)) << (hash % 64));
         std::mem::replace(word, *word | bit) & bit == 0
     };
-    if declarations().all(is_new)
+    if cx.types.iter().all(is_new)
         || cx.has_extension(Extension::SPV_VALIDATOR_ignore_type_decl_unique)
     {
         return;
     }
     let mut seen = FxHashSet::default();
-    for inst in declarations().filter(|inst| !seen.insert((inst.op, inst.args))) {
+    let declarations = cx.types.iter().filter(is_unique).map(|ty| cx.def(ty.id));
+    for inst in declarations.filter(|inst| !seen.insert((inst.op, inst.args))) {
         cx.report(inst, Rule::Type, Err(fault!("{} repeats an earlier {}", inst.result, inst.op)));
     }
 }

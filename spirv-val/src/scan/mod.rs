@@ -24,7 +24,7 @@ use crate::{Environment, Remedy, Rule, limits};
 pub(crate) fn scan(cx: &mut Context) -> bool {
     let outcome = header(cx).and_then(|bound| {
         cx.ids = Ids::new(bound, cx.words.len());
-        cx.to_check.reserve(cx.words.len() / 4);
+        cx.to_check.reserve(cx.words.len() / 6);
         declare_features(cx);
         Scanner::new(cx, bound).run()
     });
@@ -138,12 +138,17 @@ impl<'c, 'a> Scanner<'c, 'a> {
     fn run(&mut self) -> Check {
         let mut offset = Header::WORDS;
         loop {
-            if self.place == Place::Body {
-                offset = self.computations(offset);
-            } else if self.place == Place::Variables || self.section == Section::Globals {
+            if self.place == Place::Variables || self.section == Section::Globals {
                 offset = self.declarations(offset);
             } else if matches!(self.section, Section::Names | Section::Annotations) {
                 offset = self.annotations(offset);
+            }
+            if self.place >= Place::Variables {
+                let start = offset;
+                offset = self.computations(start);
+                if offset != start {
+                    self.place = Place::Body;
+                }
             }
             let rest = &self.cx.words[offset..];
             if rest.is_empty() {

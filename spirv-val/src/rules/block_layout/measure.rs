@@ -5,6 +5,7 @@
 
 use sinopia_layout::Rules;
 use sinopia_spirv_grammar::{Decoration as D, Op};
+use smallvec::{SmallVec, smallvec};
 
 use super::Root;
 use crate::context::{Contains, Context, Id, Type};
@@ -33,49 +34,50 @@ struct Measure {
 
 const EMPTY: Measure = Measure { size: 0, align: 1, straddles: 0, room: u64::MAX, strides: 0 };
 
-#[derive(Clone, Copy)]
-enum State {
-    Unused,
-    /// Part of the root with this index.
-    Wanted(usize),
-    Measured(Measure),
-}
+const UNMEASURED: u32 = u32::MAX;
 
 struct Measurer<'a> {
     cx: &'a Context<'a>,
     scheme: Scheme,
-    /// One for each of `cx.types`.
-    states: Vec<State>,
+    /// For each of `cx.types`: its place in `measures`, counted from 1.
+    slots: SmallVec<[u32; 64]>,
+    measures: SmallVec<[Measure; 16]>,
 }
 
 /// The faults in the types that `roots` hold, each with one root that holds it.
 pub(super) fn measure(cx: &Context, roots: &[Root], scheme: Scheme) -> Vec<(Root, Fault)> {
-    let mut states = vec![State::Unused; cx.types.len()];
-    for (index, root) in roots.iter().enumerate() {
-        states[cx.type_index(root.ty)] = State::Wanted(index);
-    }
-    // Parts are declared before what holds them, so one sweep down finds them and one sweep up
-    // measures them.
-    for (index, ty) in cx.types.iter().enumerate().rev() {
-        if let wanted @ State::Wanted(_) = states[index] {
-            parts(cx, ty).for_each(|part| states[cx.type_index(part)] = wanted);
+    let mut measurer =
+        Measurer { cx, scheme, slots: smallvec![0; cx.types.len()], measures: SmallVec::new() };
+    // Each type that a root holds, as its index in `cx.types`, with that root.
+    let mut wanted = SmallVec::<[(usize, Root); 16]>::new();
+    let mut want = |wanted: &mut SmallVec<_>, id: Id, root: Root| {
+        let index = cx.type_index(id);
+        if std::mem::replace(&mut measurer.slots[index], UNMEASURED) == 0 {
+            wanted.push((index, root));
         }
+    };
+    roots.iter().for_each(|&root| want(&mut wanted, root.ty, root));
+    let mut next = 0;
+    while let Some(&(index, root)) = wanted.get(next) {
+        parts(cx, &cx.types[index]).for_each(|part| want(&mut wanted, part, root));
+        next += 1;
     }
-    let (mut measurer, mut faults) = (Measurer { cx, scheme, states }, Vec::new());
-    for (index, ty) in cx.types.iter().enumerate() {
-        let State::Wanted(root) = measurer.states[index] else { continue };
+    // Parts are declared before what holds them.
+    wanted.sort_unstable_by_key(|&(index, _)| index);
+    let mut faults = Vec::new();
+    for (index, root) in wanted {
+        let ty = &cx.types[index];
         let measure = measurer.ty(ty).unwrap_or_else(|fault| {
-            faults.push((roots[root], fault.or_at(cx.def(ty.id))));
+            faults.push((root, fault.or_at(cx.def(ty.id))));
             // This measure fits anywhere, so what holds the type is not blamed as well.
             EMPTY
         });
-        measurer.states[index] = State::Measured(measure);
+        measurer.set(ty.id, measure);
     }
     for &root in roots {
         if measurer.of(root.ty).straddles & 1 != 0 {
             faults.push((root, measurer.straddling(cx.ty(root.ty))));
-            measurer.states[cx.type_index(root.ty)] =
-                State::Measured(Measure { straddles: 0, ..measurer.of(root.ty) });
+            measurer.set(root.ty, Measure { straddles: 0, ..measurer.of(root.ty) });
             if faults.len() > cx.options.max_errors {
                 break;
             }
@@ -90,12 +92,17 @@ fn parts<'a>(cx: &Context<'a>, ty: &Type) -> impl Iterator<Item = Id> + use<'a> 
 
 impl Measurer<'_> {
     fn of(&self, id: Id) -> Measure {
-        match self.states[self.cx.type_index(id)] {
-            State::Measured(measure) => measure,
+        match self.measures.get(self.slots[self.cx.type_index(id)].wrapping_sub(1) as usize) {
+            Some(&measure) => measure,
             // Only a pointer can be declared after what holds it.
             _ if self.cx.ty(id).is_pointer() => POINTER,
             _ => EMPTY,
         }
+    }
+
+    fn set(&mut self, id: Id, measure: Measure) {
+        self.measures.push(measure);
+        self.slots[self.cx.type_index(id)] = self.measures.len() as u32;
     }
 
     fn ty(&self, ty: &Type) -> Check<Measure> {
@@ -224,7 +231,7 @@ impl Measurer<'_> {
     fn structure(&self, ty: &Type) -> Check<Measure> {
         let (cx, id) = (self.cx, ty.id);
         let mut whole = EMPTY;
-        let mut placed = smallvec::SmallVec::<[(u32, u32, u64); 16]>::new();
+        let mut placed = SmallVec::<[(u32, u32, u64); 16]>::new();
         for (member, part) in (0..).zip(parts(cx, ty).map(|part| cx.ty(part))) {
             let offset = self.offset(id, member)?;
             let Measure { size, mut align, straddles, .. } = self.member(id, member, part)?;

@@ -23,13 +23,10 @@ pub(super) fn check_module(cx: &Context) {
     }
 
     if !cx.options.skip_block_layout {
-        let roots = roots(cx);
-        for rules in [Rules::Std140, Rules::Std430, Rules::Scalar] {
-            let own: smallvec::SmallVec<[Root; 8]> =
-                roots.iter().copied().filter(|&root| rules_of(cx, root) == rules).collect();
-            if !own.is_empty() {
-                check_roots(cx, &own, rules);
-            }
+        let mut roots = roots(cx);
+        roots.sort_by_key(|&root| rules_of(cx, root) as u8);
+        for alike in roots.chunk_by(|&a, &b| rules_of(cx, a) == rules_of(cx, b)) {
+            check_roots(cx, alike, rules_of(cx, alike[0]));
         }
     }
 }

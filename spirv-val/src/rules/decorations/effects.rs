@@ -43,7 +43,13 @@ fn may_repeat(kind: D) -> bool {
 /// Checks the decorations of one id or member against each other.
 #[inline]
 fn combination(together: &[Applied]) -> Check {
-    if together.len() == 1 {
+    // Core decorations fit a mask, which settles most cases at once.
+    let bit = |kind: D| 1u64.unbounded_shl(kind.0);
+    let mask = together.iter().fold(0, |mask, applied| mask | bit(applied.kind));
+    let clashes = |&[a, b]: &[D; 2]| mask & bit(a) != 0 && mask & bit(b) != 0;
+    if together.len() == 1
+        || mask.count_ones() as usize == together.len() && !EXCLUSIVE.iter().any(clashes)
+    {
         return Ok(());
     }
     let place = |applied: &Applied| match applied.member {

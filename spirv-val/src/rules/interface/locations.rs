@@ -2,7 +2,6 @@
 
 use sinopia_spirv_grammar::{Decoration as D, Op, StorageClass as S};
 
-use crate::Rule;
 use crate::context::{Contains, Context, EntryPoint, Id, Inst, Stages, Type};
 use crate::fault::{Check, Fault, ensure, fault, standalone};
 use crate::limits::LOCATIONS;
@@ -15,6 +14,8 @@ const SPACES: u32 = 8;
 pub(super) struct Locations {
     /// For each location and space, a mask of the components that are taken.
     taken: smallvec::SmallVec<[u8; 16 * SPACES as usize]>,
+    /// For each global variable, the position of the last entry point to list it.
+    listers: smallvec::SmallVec<[u32; 32]>,
 }
 
 /// Where one variable or member goes.
@@ -27,21 +28,23 @@ struct Slot {
 }
 
 impl Locations {
-    pub fn check(&mut self, cx: &Context, entry: &EntryPoint) {
-        if !(Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT)
-            .contains(entry.stage)
-        {
-            return;
-        }
-        self.taken.clear();
+    /// Starts on another entry point.
+    pub fn begin(&mut self, cx: &Context) {
+        self.taken = smallvec::SmallVec::from_buf([0; _]);
+        self.listers.resize(cx.globals.len(), 0);
+    }
+
+    /// Gives an input or output of the entry point its locations.
+    pub fn add(&mut self, cx: &Context, entry: &EntryPoint, variable: Inst) -> Check {
+        let stages = Stages::VERTEX | Stages::TESSELLATION | Stages::GEOMETRY | Stages::FRAGMENT;
         // Before SPIR-V 1.4 a variable can be listed twice.
-        let mut listed: smallvec::SmallVec<[Inst; 16]> = super::variables(cx, entry)
-            .filter(|variable| matches!(S(variable.word(0)), S::Input | S::Output))
-            .collect();
-        listed.sort_unstable_by_key(|variable| variable.offset);
-        listed.dedup_by_key(|variable| variable.offset);
-        for variable in listed {
-            cx.report(variable, Rule::Interface, self.variable(cx, entry, variable));
+        let last = cx
+            .global_index(variable.result)
+            .map(|index| std::mem::replace(&mut self.listers[index], entry.inst.offset));
+        if stages.contains(entry.stage) && last != Some(entry.inst.offset) {
+            self.variable(cx, entry, variable)
+        } else {
+            Ok(())
         }
     }
 

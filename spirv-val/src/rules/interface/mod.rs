@@ -24,22 +24,40 @@ pub(super) fn check_module(cx: &Context) {
     }
     let mut locations = locations::Locations::default();
     for entry in &cx.entry_points {
-        cx.report(entry.inst, Rule::Interface, counts(cx, entry));
-        if cx.is_vulkan() {
-            check_built_ins_are_unique(cx, entry);
-            locations.check(cx, entry);
+        // The variables that a rule counts, and the built-ins seen so far.
+        let (mut counted, mut built_ins) = (SmallVec::<[Inst; 4]>::new(), BuiltIns::new());
+        locations.begin(cx);
+        for variable in entry
+            .interface
+            .iter()
+            .filter_map(|&id| cx.global_index(Id(id)))
+            .map(|index| cx.globals[index])
+        {
+            match S(variable.word(0)) {
+                S::Uniform | S::UniformConstant | S::StorageBuffer | S::Private => {}
+                S::Input | S::Output => {
+                    if cx.data_type(variable).has_member_with(D::BuiltIn) {
+                        counted.push(variable);
+                    }
+                    if cx.is_vulkan() {
+                        cx.report(
+                            variable,
+                            Rule::Interface,
+                            add_built_ins(cx, entry, variable, &mut built_ins),
+                        );
+                        cx.report(variable, Rule::Interface, locations.add(cx, entry, variable));
+                    }
+                }
+                _ => counted.push(variable),
+            }
+        }
+        if !counted.is_empty() {
+            cx.report(entry.inst, Rule::Interface, counts(cx, entry, &counted));
         }
     }
     for (&variable, usage) in cx.globals.iter().zip(&uses.variables) {
         cx.report(variable, Rule::Interface, resources::check(cx, variable, usage.is_reached));
     }
-}
-
-fn variables<'a>(
-    cx: &'a Context,
-    entry: &EntryPoint<'a>,
-) -> impl Iterator<Item = Inst<'a>> + Clone {
-    entry.interface.iter().filter_map(|&id| cx.global_index(Id(id))).map(|index| cx.globals[index])
 }
 
 /// Compares what entry points list with what their call graphs use.
@@ -208,16 +226,7 @@ const SINGLE: &[(S, Option<&str>)] = &[
     (S::TaskPayloadWorkgroupEXT, None),
 ];
 
-fn counts(cx: &Context, entry: &EntryPoint) -> Check {
-    let is_counted = |&variable: &Inst| match S(variable.word(0)) {
-        S::Input | S::Output => cx.data_type(variable).has_member_with(D::BuiltIn),
-        S::Uniform | S::UniformConstant | S::StorageBuffer | S::Private => false,
-        _ => true,
-    };
-    let counted: SmallVec<[Inst; 4]> = variables(cx, entry).filter(is_counted).collect();
-    if counted.is_empty() {
-        return Ok(());
-    }
+fn counts(cx: &Context, entry: &EntryPoint, counted: &[Inst]) -> Check {
     let of =
         |storage: S| counted.iter().copied().filter(move |variable| variable.word(0) == storage.0);
     for storage in [S::Input, S::Output] {
@@ -261,27 +270,27 @@ fn counts(cx: &Context, entry: &EntryPoint) -> Check {
     Ok(())
 }
 
-fn check_built_ins_are_unique(cx: &Context, entry: &EntryPoint) {
-    // There are only so many built-ins, and a repeat adds none.
-    let mut seen = SmallVec::<[(S, u32); 16]>::new();
-    for variable in variables(cx, entry) {
-        let (storage, ty) = (S(variable.word(0)), cx.data_type(variable));
-        let vuid = match storage {
-            S::Input => standalone!("OpEntryPoint-09658"),
-            S::Output => standalone!("OpEntryPoint-09659"),
-            _ => continue,
-        };
-        let holder = if ty.has_member_with(D::BuiltIn) { ty.id } else { variable.result };
-        for built_in in cx
-            .decorations_of(holder)
-            .filter(|applied| applied.kind == D::BuiltIn)
-            .map(|applied| applied.value())
-        {
-            if seen.contains(&(storage, built_in)) {
-                let fault = fault!("the {entry} has {} twice in {storage}", BuiltIn(built_in));
-                return cx.report(variable, Rule::Interface, Err(fault.vuid(vuid)));
-            }
-            seen.push((storage, built_in));
+/// There are only so many built-ins, and a repeat adds none, so a list serves as the set.
+type BuiltIns = SmallVec<[(S, u32); 16]>;
+
+fn add_built_ins(cx: &Context, entry: &EntryPoint, variable: Inst, seen: &mut BuiltIns) -> Check {
+    let (storage, ty) = (S(variable.word(0)), cx.data_type(variable));
+    let holder = match ty.has_member_with(D::BuiltIn) {
+        true => ty.id,
+        false if cx.is_decorated(variable.result, D::BuiltIn) => variable.result,
+        false => return Ok(()),
+    };
+    for applied in cx.decorations_of(holder).filter(|applied| applied.kind == D::BuiltIn) {
+        if seen.contains(&(storage, applied.value())) {
+            let vuid = if storage == S::Input {
+                standalone!("OpEntryPoint-09658")
+            } else {
+                standalone!("OpEntryPoint-09659")
+            };
+            return Err(fault!("the {entry} has {} twice in {storage}", BuiltIn(applied.value()))
+                .vuid(vuid));
         }
+        seen.push((storage, applied.value()));
     }
+    Ok(())
 }

@@ -29,7 +29,7 @@ pub(crate) fn dereferenced<'a>(cx: &'a Context, inst: Inst, index: usize) -> Che
     Ok(pointer)
 }
 
-#[inline]
+#[inline(always)]
 pub(in crate::rules) fn load(cx: &Context, inst: Inst) -> Check {
     let (pointer, ty) = (dereferenced(cx, inst, 0)?, cx.ty(inst.result_type));
     if pointer.op == Op::TypePointer {
@@ -64,6 +64,7 @@ pub(super) fn is_in_heap(cx: &Context, pointer: Id, heap: BuiltIn) -> bool {
     cx.decoration_value(cx.root(pointer), Decoration::BuiltIn) == Some(heap.0)
 }
 
+#[inline(never)]
 fn descriptor_source(cx: &Context, pointer: Id, ty: &Type) -> Check {
     let (heap, vuid) = match ty.op {
         Op::TypeSampler => (BuiltIn::SamplerHeapEXT, standalone!("Result-11336")),
@@ -85,7 +86,7 @@ fn descriptor_source(cx: &Context, pointer: Id, ty: &Type) -> Check {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 pub(in crate::rules) fn store(cx: &Context, inst: Inst) -> Check {
     let (pointer, ty) = (dereferenced(cx, inst, 0)?, cx.type_of(inst.id(1)));
     if !matches!(pointer.storage, S::Function | S::Output) {
@@ -106,6 +107,7 @@ pub(in crate::rules) fn store(cx: &Context, inst: Inst) -> Check {
     Ok(())
 }
 
+#[inline(never)]
 fn ensure_writable(cx: &Context, inst: Inst, storage: S) -> Check {
     match storage {
         S::UniformConstant | S::Input | S::PushConstant | S::ShaderRecordBufferKHR => {

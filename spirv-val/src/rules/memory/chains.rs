@@ -45,7 +45,7 @@ impl Chain {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(in crate::rules) fn access_chain(cx: &Context, inst: Inst) -> Check {
     let Some(chain) = Chain::of(inst.op) else { return Ok(()) };
     let result = cx.ty(inst.result_type);
@@ -124,6 +124,7 @@ pub(super) fn is_block_array(cx: &Context, ty: &Type) -> bool {
     ty.is_array() && cx.is_block(ty.innermost)
 }
 
+#[inline(never)]
 fn untyped_base(cx: &Context, inst: Inst, ty: &Type) -> Check {
     ensure!(
         cx.is_type(inst.id(0)) && !ty.is_pointer(),
@@ -149,6 +150,7 @@ fn untyped_base(cx: &Context, inst: Inst, ty: &Type) -> Check {
 }
 
 /// The rules of the chains that first step from one element of an array to another.
+#[inline(never)]
 fn element(cx: &Context, inst: Inst, chain: Chain, base: &Type) -> Check {
     let (index, storage) = (chain.base() + 1, base.storage);
     cx.operand(inst, index, Shape::INT)?;

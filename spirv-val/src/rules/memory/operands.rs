@@ -30,6 +30,7 @@ pub(crate) fn memory_operands(
     check_mask(cx, inst, index, access, pointer)
 }
 
+#[inline(never)]
 fn check_mask(
     cx: &Context,
     inst: Inst,
