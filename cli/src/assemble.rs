@@ -44,6 +44,9 @@ fn assemble(args: &Args) -> Result<(), Report> {
         let line = sinopia::ir::SourceMap::new("", &text).locate(at).line;
         return Err(Report::rejected(&args.file, format!("line {line}: {}", input::MALFORMED)));
     }
+    if args.file.extension().is_some_and(|it| it == "wgsl" || it == "ir") {
+        return Err(Report::rejected(&args.file, input::SOURCE_ADVICE));
+    }
     let words = assemble_with(&text, options).map_err(|error| Report {
         status: Status::Rejected,
         diagnostics: Vec::new(),

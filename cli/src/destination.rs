@@ -51,9 +51,8 @@ impl Destination {
         let is_spirv = |file: &Path| {
             file.extension().is_some_and(|it| it == "spv") && input::read_text(file).is_err()
         };
-        if !matches!(files, [file] if is_spirv(file)) {
-            check_distinct(files, &outputs)?;
-        }
+        let written = files.iter().zip(&outputs).filter(|(file, _)| !is_spirv(file));
+        check_distinct(files, written)?;
         if let Some(folder) = &self.out_dir {
             let failed =
                 |error| Report::failed(format!("cannot create {}: {error}", folder.display()));
@@ -70,13 +69,17 @@ fn output_name(file: &Path, extension: &str) -> PathBuf {
 
 /// Refuses an output that would replace its input.
 pub fn check_one(file: &Path, output: &Path) -> Result<(), Report> {
-    check_distinct(&[file.to_owned()], &[output.to_owned()])
+    let file = file.to_owned();
+    check_distinct(std::slice::from_ref(&file), [(&file, &output.to_owned())].into_iter())
 }
 
 /// Refuses outputs that would replace an input or one another.
-fn check_distinct(files: &[PathBuf], outputs: &[PathBuf]) -> Result<(), Report> {
+fn check_distinct<'a>(
+    files: &[PathBuf],
+    written: impl Iterator<Item = (&'a PathBuf, &'a PathBuf)>,
+) -> Result<(), Report> {
     let mut writers = HashMap::new();
-    for (file, output) in files.iter().zip(outputs).filter(|(_, it)| !is_standard_stream(it)) {
+    for (file, output) in written.filter(|(_, it)| !is_standard_stream(it)) {
         if let Some(other) = writers.insert(identity(output), file) {
             let [other, file, output] = [other, file, output].map(|path| path.display());
             return Err(Report::failed(format!(

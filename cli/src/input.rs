@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::limits::MAX_BYTES;
 use crate::report::{self, Report};
-
-/// No verb takes a larger input, so an endless one is cut short here.
-const MAX_BYTES: u64 = 256 << 20;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 pub const ASSEMBLY_ADVICE: &str = "this is SPIR-V assembly text, which `sinopia as` takes";
+
+pub const SOURCE_ADVICE: &str = "this is a shader's source, which `sinopia compile` takes";
 
 pub const MALFORMED: &str = "this is not valid UTF-8; save the file in that encoding";
 

@@ -10,6 +10,7 @@ mod dis;
 mod hex;
 mod input;
 mod layout;
+mod limits;
 mod options;
 mod output;
 mod report;

@@ -27,7 +27,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // A device or a pipe cannot be replaced, only written to.
         Some(metadata) if !metadata.is_file() => return fs::write(path, bytes),
         Some(_) => path.canonicalize()?,
-        None => std::path::absolute(path)?,
+        // A link to a file that does not exist yet is written through too.
+        None => std::path::absolute(
+            fs::read_link(path).map_or(path.into(), |to| path.with_file_name(to)),
+        )?,
     };
     let folder = target.parent().unwrap_or(&target);
     // Made by `create_new`, the file gets the usual permissions and not a temporary file's.

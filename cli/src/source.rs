@@ -7,13 +7,11 @@ use sinopia::wgsl::{self, Diagnostic, Features};
 use sinopia::{Error, Shader};
 
 use crate::input;
+use crate::limits::MOST_SHOWN;
 use crate::options::flag;
 use crate::report::{self, Report, Severity, Status};
 
 const HEADING: &str = "Input";
-
-/// The IR validator reports every error, and showing one takes a pass over the text.
-const MOST_SHOWN: usize = 100;
 
 /// How `compile` and `check` read their inputs.
 #[derive(Debug, clap::Args)]

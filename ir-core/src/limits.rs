@@ -12,3 +12,6 @@ pub const MAX_TEXT_BYTES: usize = 32 << 20;
 
 /// The longest constant that an insertion is evaluated on, since it copies every element.
 pub const MAX_FOLDED_ELEMENTS: u32 = 64;
+
+/// The most clip distances that a vertex shader can write.
+pub const MAX_CLIP_DISTANCES: u32 = 8;

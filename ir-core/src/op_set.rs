@@ -159,8 +159,6 @@ impl OpSet {
     pub const EMPTY: Self = Self { bits: [0; 4], classes: 0 };
     /// Every operation.
     pub const ALL: Self = Self { bits: [u64::MAX; 4], classes: u16::MAX };
-    /// Every binary operator.
-    pub const ALL_BINARY: Self = Self::binary(BinaryOp::ALL);
     /// Every builtin.
     pub const ALL_BUILTINS: Self = Self::builtins(Builtin::ALL);
 

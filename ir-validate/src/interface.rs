@@ -1,6 +1,7 @@
 //! The rules for the inputs and outputs of entry points.
 
 use rustc_hash::FxHashSet;
+use sinopia_ir_core::limits::MAX_CLIP_DISTANCES;
 use sinopia_ir_core::text::Site;
 use sinopia_ir_core::{
     AddressSpace, BuiltinValue, Function, FunctionId, GlobalId, Interpolation, Io, Module,
@@ -10,8 +11,6 @@ use sinopia_ir_core::{
 use crate::functions::param_site;
 use crate::types::name;
 use crate::{ErrorKind, Validator, Verdict, ensure};
-
-const MAX_CLIP_DISTANCES: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Direction {

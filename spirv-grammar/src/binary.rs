@@ -12,25 +12,35 @@ pub const MAGIC: u32 = 0x0723_0203;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version(pub u32);
 
-#[allow(missing_docs)]
 impl Version {
+    /// SPIR-V 1.0
     pub const V1_0: Version = Version::new(1, 0);
+    /// SPIR-V 1.1
     pub const V1_1: Version = Version::new(1, 1);
+    /// SPIR-V 1.2
     pub const V1_2: Version = Version::new(1, 2);
+    /// SPIR-V 1.3
     pub const V1_3: Version = Version::new(1, 3);
+    /// SPIR-V 1.4
     pub const V1_4: Version = Version::new(1, 4);
+    /// SPIR-V 1.5
     pub const V1_5: Version = Version::new(1, 5);
+    /// SPIR-V 1.6
     pub const V1_6: Version = Version::new(1, 6);
+    /// The newest version that the grammar describes.
     pub const LATEST: Version = Version::V1_6;
 
+    /// The version `major.minor`.
     pub const fn new(major: u8, minor: u8) -> Version {
         Version(u32::from_be_bytes([0, major, minor, 0]))
     }
 
+    /// The number before the dot.
     pub const fn major(self) -> u8 {
         self.0.to_be_bytes()[1]
     }
 
+    /// The number after the dot.
     pub const fn minor(self) -> u8 {
         self.0.to_be_bytes()[2]
     }
@@ -45,34 +55,64 @@ impl fmt::Display for Version {
 /// Why words are not a well-formed module or instruction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum DecodeError {
+    /// The input, of this many bytes, ends inside a word.
     #[error("SPIR-V is made of 4-byte words, but the input has {0} bytes")]
     PartialWord(usize),
+    /// The input, of this many words, ends inside the header.
     #[error("a SPIR-V header has 5 words, but the input has {0}")]
     ShortHeader(usize),
+    /// The first word is this, and not the magic number in either byte order.
     #[error("the input starts with {0:#010x}, which is not SPIR-V's magic number")]
     BadMagic(u32),
+    /// An instruction has no length.
     #[error("an instruction has a word count of 0")]
     ZeroWordCount,
+    /// The module ends inside an instruction.
     #[error("{op} claims {claimed} words, but the module ends after {left}")]
-    Truncated { op: Op, claimed: usize, left: usize },
+    Truncated {
+        /// Its opcode.
+        op: Op,
+        /// Its word count.
+        claimed: usize,
+        /// The words that there are.
+        left: usize,
+    },
+    /// The grammar has no such opcode.
     #[error("{0} is not a SPIR-V instruction")]
     UnknownOpcode(Op),
+    /// An instruction lacks the operand of this name.
     #[error("the instruction ends before its {0} operand")]
     MissingOperand(&'static str),
+    /// An instruction goes on after its last operand.
     #[error("the instruction has {found} words, but its operands end after {expected}")]
-    ExtraWords { expected: usize, found: usize },
+    ExtraWords {
+        /// The words that its operands account for.
+        expected: usize,
+        /// Its word count.
+        found: usize,
+    },
+    /// An operand has a value that its kind does not.
     #[error("{value} is not a known {}", kind.name())]
-    UnknownEnumerant { kind: OperandKind, value: u32 },
+    UnknownEnumerant {
+        /// The operand's kind.
+        kind: OperandKind,
+        /// The value.
+        value: u32,
+    },
+    /// A string runs to the end of its instruction.
     #[error("a string has no terminating zero byte")]
     UnterminatedString,
+    /// The set of an extended instruction is this id, which imports none that is known.
     #[error("id {0} is not an import of a known extended instruction set")]
     NotAnExtInstSet(u32),
+    /// An extended instruction has this number, which its set does not.
     #[error("the extended instruction set has no instruction {0}")]
     UnknownExtInst(u32),
+    /// A specialization constant has this operation, which none may have.
     #[error("opcode {0} cannot be the operation of OpSpecConstantOp")]
     BadSpecConstantOp(u32),
+    /// A literal takes its width from this id, which has none.
     #[error("the width of a literal depends on id {0}, which has no suitable scalar type")]
     UntypedLiteral(u32),
 }

@@ -103,33 +103,58 @@ pub enum Category {
 /// The section of the specification that an instruction is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Class {
+    /// "Miscellaneous Instructions".
     Miscellaneous,
+    /// "Debug Instructions".
     Debug,
+    /// "Annotation Instructions".
     Annotation,
+    /// "Extension Instructions".
     Extension,
+    /// "Mode-Setting Instructions".
     ModeSetting,
+    /// "Type-Declaration Instructions".
     Type,
+    /// "Constant-Creation Instructions".
     Constant,
+    /// "Memory Instructions".
     Memory,
+    /// "Function Instructions".
     Function,
+    /// "Image Instructions".
     Image,
+    /// "Conversion Instructions".
     Conversion,
+    /// "Composite Instructions".
     Composite,
+    /// "Arithmetic Instructions".
     Arithmetic,
+    /// "Bit Instructions".
     Bit,
+    /// "Relational and Logical Instructions".
     Relational,
+    /// "Derivative Instructions".
     Derivative,
+    /// "Control-Flow Instructions".
     ControlFlow,
+    /// "Atomic Instructions".
     Atomic,
+    /// "Primitive Instructions".
     Primitive,
+    /// "Barrier Instructions".
     Barrier,
+    /// "Group and Subgroup Instructions".
     Group,
+    /// "Device-Side Enqueue Instructions".
     DeviceSideEnqueue,
+    /// "Pipe Instructions".
     Pipe,
+    /// "Non-Uniform Instructions".
     NonUniform,
+    /// "Tensor Instructions".
     Tensor,
+    /// "Graph Instructions".
     Graph,
     /// Extended instructions, and those of extensions that the specification leaves unsorted.
     Other,

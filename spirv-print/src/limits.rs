@@ -27,3 +27,6 @@ pub const PARAMETERS: Limit = Limit { what: "parameters of a function", most: 25
 pub const SELECTORS: Limit = Limit { what: "selectors in a switch", most: 16_383 };
 /// The members of one struct.
 pub const MEMBERS: Limit = Limit { what: "members in a struct", most: 16_383 };
+
+/// The longest debug name that is printed. A longer one is cut, as no limit should hang on names.
+pub const MAX_NAME_BYTES: usize = 4096;

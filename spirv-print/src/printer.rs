@@ -16,9 +16,6 @@ pub(crate) type Word = u32;
 
 pub(crate) type Words = SmallVec<[Word; 8]>;
 
-/// The longest name that is printed. A longer one is cut, as no limit should hang on `-g`.
-const MAX_NAME_BYTES: usize = 4096;
-
 pub(crate) struct Printer<'m> {
     pub module: &'m Module,
     pub options: Options,
@@ -262,5 +259,5 @@ impl<'m> Printer<'m> {
 }
 
 pub(crate) fn shortened(name: &str) -> &str {
-    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+    &name[..name.floor_char_boundary(limits::MAX_NAME_BYTES)]
 }

@@ -46,7 +46,7 @@ pub enum RaiseError {
         span: Span,
     },
     /// The value given for an override does not fit its type.
-    #[error("the value {value} does not fit the override `{name}` of type `{ty}`")]
+    #[error("the value {value:?} does not fit the override `{name}` of type `{ty}`")]
     OverrideOutOfRange {
         /// The override.
         name: Name,
@@ -95,7 +95,7 @@ pub enum RaiseError {
         /// The expression.
         span: Span,
     },
-    /// After remapping, two resources that one entry point uses are in the same slot.
+    /// The binding options put two resources that one entry point uses in the same slot.
     #[error("`{first}` and `{second}` would both be bound at {binding}")]
     BindingCollision {
         /// One resource.

@@ -43,6 +43,8 @@ pub const PIPELINE: &[Pass] = &[
     zero_workgroup::PASS,
     // The interface. Workgroup zeroing may have added a parameter by now.
     shader_io::PASS,
+    // The last resource has been added.
+    check_slots::PASS,
     // Control flow.
     switch_as_if::PASS,
     remove_unreachable::PASS,

@@ -22,4 +22,5 @@ pub use sinopia_harness::{corpus, khronos, repository_root, tools};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
-mod embedding_guide {}
+#[doc = include_str!("../../docs/wgsl.md")]
+mod manual {}

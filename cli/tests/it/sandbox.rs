@@ -1,5 +1,4 @@
 //! A temporary folder in which to run the binary.
-#![allow(dead_code)]
 
 use std::fs;
 use std::io::{Seek, Write};

@@ -62,12 +62,12 @@ fn check_push_constants(
 ) -> Result<(), Refusal> {
     let is_immediate =
         |global: &&Global| module.pointer_of(global).space == AddressSpace::Immediate;
-    let check_depth_range = |taken| {
+    let check_depth_range = |taken, span| {
         options
             .depth_range_offsets
-            .map_or(Ok(()), |offsets| options::check_depth_range(offsets, taken))
+            .map_or(Ok(()), |offsets| options::check_depth_range(offsets, taken, span))
     };
-    check_depth_range(0)?;
+    check_depth_range(0, Span::NONE)?;
     if module.globals.values().filter(is_immediate).count()
         + usize::from(options.depth_range_offsets.is_some())
         < 2
@@ -91,7 +91,7 @@ fn check_push_constants(
                 span: second.span,
             });
         }
-        check_depth_range(module.types.size(module.pointer_of(first).pointee))?;
+        check_depth_range(module.types.size(module.pointer_of(first).pointee), first.span)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::refusal::{DepthRangeFault, MAX_DEPTH_RANGE_OFFSET, Refusal};
+use crate::ir::Span;
 use crate::raise::{Bindings, DepthRangeOffsets};
 
 pub(super) fn check_rename(name: &str, entry_points: usize) -> Result<(), Refusal> {
@@ -13,10 +14,11 @@ pub(super) fn check_rename(name: &str, entry_points: usize) -> Result<(), Refusa
     }
 }
 
-/// Checks the depth range beside `taken` bytes of the shader's own push constants.
+/// Checks the depth range beside `taken` bytes of the shader's own push constants, at `span`.
 pub(super) fn check_depth_range(
     DepthRangeOffsets { min, max }: DepthRangeOffsets,
     taken: u32,
+    span: Span,
 ) -> Result<(), Refusal> {
     let size = taken.checked_next_multiple_of(4).unwrap_or(u32::MAX);
     for offset in [min, max] {
@@ -27,7 +29,7 @@ pub(super) fn check_depth_range(
             _ if offset < size => DepthRangeFault::InsidePushConstants { size },
             _ => continue,
         };
-        return Err(Refusal::DepthRangeOffset { offset, fault });
+        return Err(Refusal::DepthRangeOffset { offset, fault, span });
     }
     Ok(())
 }

@@ -53,6 +53,8 @@ pub enum Refusal {
         offset: u32,
         /// What is wrong with it.
         fault: DepthRangeFault,
+        /// Where the push constants that are in the way were declared.
+        span: Span,
     },
     /// The binding options give one binding of the module two places.
     #[error("{from} is mapped twice")]
@@ -61,7 +63,7 @@ pub enum Refusal {
         from: BindingPoint,
     },
     /// The binding options put two things in one slot.
-    #[error("{first} and {second} are both mapped onto {slot}")]
+    #[error("{slot} is given twice: for {first}, and for {second}")]
     SlotMappedTwice {
         /// One binding in the module.
         first: BindingPoint,
@@ -127,6 +129,7 @@ impl Refusal {
         match *self {
             Self::PixelLocal { span, .. }
             | Self::SeveralPushConstants { span, .. }
+            | Self::DepthRangeOffset { span, .. }
             | Self::UnsupportedFeature { span, .. }
             | Self::BufferLayout { span, .. }
             | Self::SharedWorkgroupSize { span, .. } => {

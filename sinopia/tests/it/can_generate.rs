@@ -66,7 +66,7 @@ fn the_depth_range_needs_two_free_words() {
         options.depth_range_offsets = Some(DepthRangeOffsets { min, max })
     }) {
         Ok(()) => None,
-        Err(Refusal::DepthRangeOffset { offset, fault }) => Some((offset, fault)),
+        Err(Refusal::DepthRangeOffset { offset, fault, .. }) => Some((offset, fault)),
         Err(other) => panic!("{other}"),
     };
     assert_eq!(fault(0x1000, 8), None);

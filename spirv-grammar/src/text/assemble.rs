@@ -41,34 +41,71 @@ pub struct AssembleError {
 /// What is wrong with a piece of assembly.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum AssembleErrorKind {
+    /// A token is out of place.
     #[error("expected {expected}, found `{found}`")]
-    Unexpected { expected: &'static str, found: String },
+    Unexpected {
+        /// What could be there.
+        expected: &'static str,
+        /// The token.
+        found: String,
+    },
+    /// The grammar has no such name.
     #[error("`{name}` is not a known {kind}")]
-    UnknownName { kind: &'static str, name: String },
+    UnknownName {
+        /// What the name should be of.
+        kind: &'static str,
+        /// The name.
+        name: String,
+    },
+    /// An instruction has too few operands.
     #[error("{op} lacks its {operand} operand")]
-    MissingOperand { op: Op, operand: &'static str },
+    MissingOperand {
+        /// Its opcode.
+        op: Op,
+        /// The first that is missing.
+        operand: &'static str,
+    },
+    /// An instruction's result is not assigned.
     #[error("{0} has a result: write `%name = {0}`")]
     MissingResult(Op),
+    /// An instruction without a result is assigned.
     #[error("this instruction has no result to assign")]
     UnwantedResult,
+    /// A number does not fit its type.
     #[error("`{text}` is not a valid {ty}")]
-    BadNumber { text: String, ty: String },
+    BadNumber {
+        /// The number.
+        text: String,
+        /// The type.
+        ty: String,
+    },
+    /// The type of a literal cannot be told.
     #[error(
         "this literal's type comes from the first operand of {0}, which has no suitable scalar type"
     )]
     UntypedLiteral(Op),
+    /// An extended instruction's set is not an import.
     #[error("the operand before this one is not an imported instruction set")]
     NotAnImport,
+    /// A string runs to the end of the text.
     #[error("this string is never closed")]
     UnclosedString,
+    /// A string holds a byte that would end it.
     #[error("a string cannot hold a zero byte")]
     ZeroInString,
+    /// An instruction has this many words, which is too many.
     #[error("the instruction has {0} words, and the limit is {MAX_INSTRUCTION_WORDS}")]
     TooLong(usize),
+    /// An instruction written as numbers has the wrong word count.
     #[error("the instruction claims {claimed} words, but has {found}")]
-    WrongWordCount { claimed: u32, found: usize },
+    WrongWordCount {
+        /// The count in its first word.
+        claimed: u32,
+        /// The words that it has.
+        found: usize,
+    },
+    /// The text was not decoded.
     #[error(
         "the text starts with a byte order mark, which belongs to the file and must be decoded away"
     )]

@@ -3,6 +3,7 @@
 pub mod atomic_store_as_exchange;
 pub mod bgra_storage;
 pub mod builtin_polyfills;
+pub mod check_slots;
 pub mod combine_access;
 pub mod conversions;
 pub mod dead_code;

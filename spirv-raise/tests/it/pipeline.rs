@@ -4,8 +4,10 @@ use sinopia_ir_core::BindingPoint;
 use sinopia_ir_core::eval::EvalError;
 use sinopia_ir_validate::Capabilities;
 use sinopia_spirv_raise::passes::overrides::{specialize, substitute};
-use sinopia_spirv_raise::passes::{remap_bindings, select_entry_point};
-use sinopia_spirv_raise::{Bindings, Options, PIPELINE, RaiseError, Remap, StaticSampler};
+use sinopia_spirv_raise::passes::{check_slots, remap_bindings, select_entry_point};
+use sinopia_spirv_raise::{
+    Bindings, ColorInput, Options, PIPELINE, RaiseError, Remap, StaticSampler, raise, run_passes,
+};
 
 use crate::harness::{apply, snapshot};
 
@@ -146,7 +148,31 @@ fn a_static_sampler_may_share_the_slot_of_its_texture() {
 }
 
 #[test]
-fn moving_a_resource_onto_another_is_refused() {
-    let result = apply(&remap_bindings::PASS, moving_the_sampler_onto_the_texture(false), SAMPLED);
-    assert!(matches!(result, Err(RaiseError::BindingCollision { .. })));
+fn only_a_texture_and_its_static_sampler_may_end_up_in_one_slot() {
+    let is_refused = |text: &str, is_static| {
+        let mut module = text.parse().unwrap();
+        let options = moving_the_sampler_onto_the_texture(is_static);
+        let result = run_passes(&mut module, &options, &[remap_bindings::PASS, check_slots::PASS]);
+        matches!(result, Err(RaiseError::BindingCollision { .. }))
+    };
+    assert!(!is_refused(SAMPLED, true));
+    assert!(is_refused(SAMPLED, false));
+    assert!(is_refused(&SAMPLED.replace(": sampler", ": texture_3d<f32>"), true));
+}
+
+#[test]
+fn an_added_resource_may_not_land_on_one_of_the_module() {
+    let mut module = "
+        @group(0) @binding(0) var<uniform> $tint: vec4<f32>
+        @fragment fn main(@color(0) %below: vec4<f32>) -> @location(0) vec4<f32> {
+          %tint = load $tint
+          %sum = add %below, %tint
+          return %sum
+        }"
+    .parse()
+    .unwrap();
+    let mut options = Options::default();
+    options.bindings.color_inputs =
+        vec![ColorInput { color: 0, binding: BindingPoint::new(0, 0), multisampled: false }];
+    assert!(matches!(raise(&mut module, &options), Err(RaiseError::BindingCollision { .. })));
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::builtin::Stages;
+use sinopia_ir_core::limits::MAX_CLIP_DISTANCES;
 use sinopia_ir_core::{
     self as ir, BuiltinValue, DepthMode, Interpolation, Io, Length, Sampling, Scalar, Span, Type,
 };
@@ -11,8 +12,6 @@ use crate::Features;
 use crate::diagnostic::{Diagnostic, Result, one_of};
 use crate::syntax::ast::{self, Attribute, AttributeArguments, AttributeName as A, Ident, List};
 
-/// The most clip distances that a vertex can have.
-const MAX_CLIP_DISTANCES: u32 = 8;
 /// How many colour attachments `@color` can name.
 const COLOR_ATTACHMENTS: u32 = 8;
 

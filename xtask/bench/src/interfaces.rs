@@ -43,7 +43,6 @@ fn on_shader(name: &str, source: &corpus::Shader) -> Result<()> {
         || naga::write(&validated, source),
     );
     alone("one more pipeline, reflected", || shader.clone().reflect(&options));
-    alone("the same, with reflection", || shader.clone().reflect(&options));
     alone("ir-validate", || validate(&module, Capabilities::ALLOW_OVERRIDES));
     alone("IR text: print", || module.to_string());
     alone("IR text: parse", || text::parse(&ir));

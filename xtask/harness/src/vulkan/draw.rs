@@ -113,11 +113,6 @@ impl<'a> Draw<'a> {
         Self { depth_range, ..self }
     }
 
-    /// Clamps depths to the viewport's range in place of clipping.
-    pub fn clamp_depth(self) -> Self {
-        Self { raster: self.raster.depth_clamp_enable(true), ..self }
-    }
-
     /// Gives the viewport a negative height, so that Y points up as in WebGPU.
     pub fn flip_viewport(self) -> Self {
         Self { flip_viewport: true, ..self }
