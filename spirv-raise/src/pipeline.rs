@@ -29,7 +29,6 @@ pub const PIPELINE: &[Pass] = &[
     demote_to_helper::PASS,
     texture_clamping::PASS,
     subgroup_lanes::PASS,
-    subgroup_matrix_bounds::PASS,
     // Polyfills that stay in core IR. They come before the memory passes, which see their loads.
     norm_packing::PASS,
     float_sign::PASS,
@@ -41,6 +40,8 @@ pub const PIPELINE: &[Pass] = &[
     matrices_by_pointer::PASS,
     decompose_buffers::PASS,
     zero_workgroup::PASS,
+    // Only now is the array behind a view the real one.
+    subgroup_matrix_bounds::PASS,
     // The interface. Workgroup zeroing may have added a parameter by now.
     shader_io::PASS,
     // The last resource has been added.

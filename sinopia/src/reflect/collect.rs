@@ -9,6 +9,7 @@ use sinopia_spirv_print::spirv;
 
 use super::data::*;
 use super::layouts::Describer;
+use super::views::ViewSizes;
 
 /// What the first passes drop from a module.
 pub(super) struct Source {
@@ -41,7 +42,7 @@ fn overrides(module: &Module) -> Vec<(OverrideId, Override)> {
 }
 
 /// All but what the module needs of Vulkan.
-pub(super) fn reflection(module: &Module, source: Source) -> Reflection {
+pub(super) fn reflection(module: &Module, source: Source, views: &ViewSizes) -> Reflection {
     let mut declared = source.overrides;
     let last = declared.last().map(|(id, _)| *id);
     let added = overrides(module).into_iter().filter(|(id, _)| Some(*id) > last);
@@ -59,14 +60,31 @@ pub(super) fn reflection(module: &Module, source: Source) -> Reflection {
             .extend(source.graph.reachable_globals((id.index() < source.functions).then_some(id)));
         globals.sort();
         globals.dedup();
-        let globals = globals.into_iter().filter_map(|id| module.globals.get(id));
-        collector.entry_point(function, entry, &globals.collect::<Vec<_>>())
+        let used = globals.iter().filter_map(|&id| module.globals.get(id));
+        let mut described = collector.entry_point(function, entry, &used.collect::<Vec<_>>());
+        for &global in &globals {
+            if let Some(&viewed) = views.get(&(id, global)) {
+                require_size(&mut described.bindings, &module.globals[global], viewed);
+            }
+        }
+        described
     });
     Reflection {
         entry_points: entry_points.collect(),
         overrides: overrides.collect(),
         schema: collector.describer.schema,
         vulkan: Vulkan::default(),
+    }
+}
+
+/// Raises the least size of the storage buffer `global`.
+fn require_size(bindings: &mut [Binding], global: &Global, size: u32) {
+    for Binding { group, binding, resource, .. } in bindings {
+        if let Resource::StorageBuffer { min_size, .. } = resource
+            && global.binding == Some(ir::BindingPoint::new(*group, *binding))
+        {
+            *min_size = size.max(*min_size);
+        }
     }
 }
 

@@ -18,6 +18,7 @@
 mod collect;
 mod data;
 mod layouts;
+mod views;
 mod vulkan;
 
 use sinopia_spirv_raise::{PIPELINE, passes, run_passes};
@@ -40,7 +41,7 @@ impl Shader {
         let last = PIPELINE.iter().position(|pass| pass.name == passes::depth_clamping::PASS.name);
         let (settling, rest) = PIPELINE.split_at(last.map_or(0, |last| last + 1));
         run_passes(&mut module, options, settling)?;
-        let mut reflection = collect::reflection(&module, source);
+        let mut reflection = collect::reflection(&module, source, &views::sizes(&module, options)?);
         let mut needs = vulkan::Needs::of_core(&module, options, &reflection.entry_points);
 
         let known_globals = module.globals.bound();

@@ -1,16 +1,30 @@
 //! Keeps stores from writing over padding, which the host can see.
 
-use sinopia_ir_core::{AddressSpace, Body, Builder, Inst, Module, OpKind, OpSet, TypeFlags, Value};
+use rustc_hash::FxHashMap;
+use sinopia_ir_core::{
+    AddressSpace, Body, Builder, Inst, Module, Op, OpKind, OpSet, Type, TypeFlags, Value,
+};
 
-use crate::support::{Budget, for_each_part, part_of};
+use crate::support::{Budget, for_each_part, helper, is_large, part_of};
 use crate::{Pass, Safety};
 
 /// Splits each store to a buffer of a type with padding into stores of the parts that have none.
 pub const PASS: Pass = Pass::new("preserve_padding", |module, _| {
-    let mut budget = Budget::default();
+    let (mut budget, mut helpers) = (Budget::default(), FxHashMap::default());
     module.rewrite_if(const { OpSet::of(&[OpKind::Store]) }, covers_padding, |b, store| {
         let [pointer, value] = b.args(store);
-        store_parts(b, pointer, value, &mut budget);
+        if is_large(&b.module.types, b.ty(value)) {
+            let helper = *helpers.entry(b.ty(pointer)).or_insert_with(|| {
+                let types = [b.ty(pointer), b.ty(value)];
+                helper(b.module, "store_parts", &types, Type::VOID, |b, params| {
+                    store_parts(b, params[0], params[1], &mut budget);
+                    b.terminate(Op::Return, &[]);
+                })
+            });
+            b.call(helper, &[pointer, value]);
+        } else {
+            store_parts(b, pointer, value, &mut budget);
+        }
         b.body.remove(store);
     });
     budget.finish("storing around padding")

@@ -1,10 +1,9 @@
 //! Skips a load or a store of a subgroup matrix that does not fit its array, or whose rows or
 //! columns would overlap. Such a load gives zeros.
 
-use sinopia_ir_core::{
-    Builder, Builtin, Inst, Length, OpSet, Scalar, SubgroupMatrix, Type, TypeKind, Value,
-};
+use sinopia_ir_core::{Builder, Builtin, Inst, OpSet, Scalar, SubgroupMatrix, TypeKind, Value};
 
+use crate::support::length_of;
 use crate::support::values::{cast, is_zero, only_if};
 use crate::{Pass, Safety};
 
@@ -56,12 +55,10 @@ fn guard(b: &mut Builder<'_>, inst: Inst) {
     let footprint = Footprint::new(matrix, is_zero(b, column_major), array.stride);
     let known = b.module.as_index(offset).zip(b.module.as_index(stride));
     let end = known.and_then(|(offset, stride)| footprint.end(offset, stride));
-    let length = match array.length {
-        Length::Fixed(length) if end.is_some_and(|end| end <= length) => return,
-        Length::Fixed(length) => b.value(length),
-        Length::Deferred(length) => cast(b, Scalar::U32, length.into()),
-        Length::Runtime => b.builtin_as(Builtin::ArrayLength, Type::U32, &[pointer]),
-    };
+    if end.zip(array.length.fixed()).is_some_and(|(end, length)| end <= length) {
+        return;
+    }
+    let length = length_of(b, pointer);
     let fits = match end {
         Some(end) => b.le(end, length),
         None => fits(b, footprint, [offset, stride], length),

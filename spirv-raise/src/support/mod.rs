@@ -11,10 +11,13 @@ pub(crate) mod ranges;
 pub(crate) mod textures;
 pub(crate) mod values;
 
-use sinopia_ir_core::{Block, Body, Builder, Control, Inst, Op, Position, Type, Value};
+use sinopia_ir_core::{
+    Block, Body, Builder, Control, Function, FunctionId, Inst, Module, Op, Param, Position, Type,
+    Value,
+};
 
 pub(crate) use self::budget::Budget;
-pub(crate) use self::parts::{compose, for_each_part, part_of, part_type};
+pub(crate) use self::parts::{compose, for_each_part, is_large, length_of, part_of, part_type};
 
 /// Some value of `ty`, for an operand that is never looked at.
 pub(crate) fn placeholder(b: &mut Builder<'_>, ty: Type) -> Value {
@@ -64,4 +67,20 @@ pub(crate) fn root_of(body: &Body, mut pointer: Value) -> Value {
 pub(crate) fn reset<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
     table.clear();
     table.resize(length, T::default());
+}
+
+/// Adds a function whose body `build` makes from its parameters.
+pub(crate) fn helper(
+    module: &mut Module,
+    name: &str,
+    params: &[Type],
+    result: Type,
+    build: impl FnOnce(&mut Builder<'_>, &[Value]),
+) -> FunctionId {
+    let mut function = Function::new(name, result);
+    let params: Vec<Value> =
+        params.iter().map(|&ty| function.add_param(Param::new("", ty))).collect();
+    let id = module.functions.add(function);
+    module.edit(id, |b| build(b, &params));
+    id
 }

@@ -1,9 +1,17 @@
 //! Taking composites apart, and putting them together, in code that is linear in their types.
 
-use sinopia_ir_core::{Builder, Length, Op, Type, Value};
+use sinopia_ir_core::{Builder, Builtin, Length, Op, Scalar, Type, Types, Value};
 
 /// The longest array that is handled element by element, and not in a loop.
 const MAX_UNROLLED: u32 = 4;
+
+/// The most members that a struct has for each use of it to be taken apart in place.
+const MAX_INLINE_MEMBERS: usize = 16;
+
+/// Whether taking a `ty` apart is work for a function, so that it is not repeated at every use.
+pub(crate) fn is_large(types: &Types, ty: Type) -> bool {
+    types.members(types.innermost_element(ty)).len() > MAX_INLINE_MEMBERS
+}
 
 /// Builds `each` for every index into a composite of a fixed size, in a loop if there are many.
 pub(crate) fn for_each_part(
@@ -65,5 +73,14 @@ pub(crate) fn part_of(b: &mut Builder<'_>, whole: Value, index: Value) -> Value 
             b.body.operand(made, at as usize)
         }
         _ => super::values::part(b, whole, at),
+    }
+}
+
+/// The number of elements in the array that `pointer` points at.
+pub(crate) fn length_of(b: &mut Builder<'_>, pointer: Value) -> Value {
+    match b.module.types.length(b.pointee(pointer)) {
+        Some(Length::Fixed(count)) => b.value(count),
+        Some(Length::Deferred(count)) => super::values::cast(b, Scalar::U32, count.into()),
+        _ => b.builtin_as(Builtin::ArrayLength, Type::U32, &[pointer]),
     }
 }

@@ -1,7 +1,8 @@
 //! The passes on pointers, buffers and workgroup memory.
 
 use sinopia_spirv_raise::passes::{
-    direct_variable_access, preserve_padding, wrap_matrix_addresses,
+    decompose_buffers, direct_variable_access, explicit_layout, preserve_padding,
+    wrap_matrix_addresses,
 };
 use sinopia_spirv_raise::{Features, Options, RaiseError, Target, Workarounds};
 
@@ -156,6 +157,32 @@ fn views_become_offsets() {
           return
         }"
     );
+}
+
+#[test]
+fn a_view_that_is_larger_than_its_whole_buffer_is_refused() {
+    let text = "
+        var<workgroup> $bytes: buffer<16>
+        fn f() { %view: ptr<workgroup, array<u32, 5>> = bufferView $bytes, 0u; return }";
+    let result = apply(&decompose_buffers::PASS, Options::default(), text);
+    assert!(matches!(result, Err(RaiseError::BadExtent { value: 16, .. })));
+}
+
+#[test]
+fn a_large_struct_is_taken_apart_once_however_often_it_is_stored() {
+    let members: String = (0..20).map(|index| format!("m{index}: vec3<u32>, ")).collect();
+    let stores = "store $out, %value\n".repeat(50);
+    let text = format!(
+        "struct Wide {{ {members} }}
+        @group(0) @binding(0) var<storage, read_write> $out: Wide
+        fn f(%value: Wide) {{ {stores} return }}"
+    );
+    for (pass, once_for_each_member) in
+        [(preserve_padding::PASS, "store %"), (explicit_layout::PASS, "= access")]
+    {
+        let module = apply(&pass, Options::default(), &text).unwrap();
+        assert_eq!(module.to_string().matches(once_for_each_member).count(), 20, "{}", pass.name);
+    }
 }
 
 const SHARED: &str = "

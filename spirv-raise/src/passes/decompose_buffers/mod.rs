@@ -15,6 +15,7 @@ use sinopia_ir_core::{
 
 use self::words::{Place, unsigned};
 use crate::support::buffer_layout::LayoutCheck;
+use crate::support::values::cast;
 use crate::support::{Budget, part_type};
 use crate::{Features, Options, Pass, RaiseError, Safety};
 
@@ -56,6 +57,7 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         roots: FxHashMap::default(),
         views: FxHashMap::default(),
         budget: Budget::default(),
+        misfit: None,
         options,
     };
     for (global, pointer) in chosen {
@@ -63,23 +65,32 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         decomposer.roots.insert(global, view);
     }
     module.edit_each(OpSet::ALL, |b| decomposer.rewrite(b));
-    decomposer.budget.finish("loading and storing by offsets")
+    decomposer
+        .misfit
+        .map_or_else(|| decomposer.budget.finish("loading and storing by offsets"), Err)
+}
+
+/// Each view that a function opens, with its variable, once pointers are traced to those.
+pub fn views(body: &Body) -> impl Iterator<Item = (Inst, GlobalId)> {
+    body.matching(VIEWS).filter_map(|view| {
+        let mut buffer = body.operand(view, 0);
+        while let Some(derived) = buffer.as_inst().filter(|&it| body.op(it) != Op::Param) {
+            buffer = body.operand(derived, 0);
+        }
+        Some((view, buffer.as_global()?))
+    })
 }
 
 /// The size of the smallest scalar that is viewed in each buffer.
 fn word_sizes(module: &Module) -> FxHashMap<GlobalId, u32> {
     let mut sizes = FxHashMap::default();
     for body in module.functions.values().map(|function| &function.body) {
-        for view in body.matching(VIEWS) {
-            let mut buffer = body.operand(view, 0);
-            while let Some(derived) = buffer.as_inst().filter(|&it| body.op(it) != Op::Param) {
-                buffer = body.operand(derived, 0);
-            }
+        for (view, global) in views(body) {
             let flags = module.types.flags(module.types.pointee(body.ty(view)));
             let size = [(TypeFlags::BITS_8, 1), (TypeFlags::BITS_16, 2)]
                 .into_iter()
                 .find(|&(bits, _)| flags.contains(bits));
-            if let (Some(global), Some((_, size))) = (buffer.as_global(), size) {
+            if let Some((_, size)) = size {
                 sizes.entry(global).and_modify(|least| *least = size.min(*least)).or_insert(size);
             }
         }
@@ -129,6 +140,7 @@ fn retype(
         constant: 0,
         rules: Rules::Wgsl,
         is_aligned,
+        is_clamped: false,
     };
     Ok(View { place, pointee: pointer.pointee, end: end.map(Value::from) })
 }
@@ -137,6 +149,8 @@ struct Decomposer<'o> {
     roots: FxHashMap<GlobalId, View>,
     views: FxHashMap<Inst, View>,
     budget: Budget,
+    /// The error for the first view that is larger than its whole buffer.
+    misfit: Option<RaiseError>,
     options: &'o Options,
 }
 
@@ -191,6 +205,7 @@ impl Decomposer<'_> {
             }
             Op::Builtin(Builtin::ArrayLength) => {
                 let (start, end) = (view.place.offset(b, 1, None), view.end(b));
+                let start = b.min(start, end);
                 let bytes = b.sub(end, start);
                 let count = b.div(bytes, view.stride(b));
                 b.replace(inst, count);
@@ -213,7 +228,7 @@ impl Decomposer<'_> {
     /// The view of a `ty` at `offset`. One that would not fit starts at 0 and is as small as can
     /// be.
     fn open(
-        &self,
+        &mut self,
         b: &mut Builder<'_>,
         buffer: View,
         ty: Type,
@@ -222,10 +237,33 @@ impl Decomposer<'_> {
     ) -> View {
         let align = b.module.types.layout(ty).map_or(1, |layout| layout.align);
         let least = b.module.types.least_size(ty);
-        let offset = b.convert(Scalar::U32, offset);
-        let mut offset = b.and(offset, !(align - 1));
-        let mut size = size.map(|size| b.convert(Scalar::U32, size));
-        if self.options.safety.contains(Safety::INDEX_CLAMPING) {
+        let known_end = buffer.end.and_then(|end| b.module.as_index(end));
+        if let Some(end) = known_end.filter(|&end| end < least) {
+            let (what, expected) =
+                ("the size of the buffer", "at least that of the type viewed in it");
+            self.misfit.get_or_insert(RaiseError::BadExtent {
+                what,
+                value: end.into(),
+                expected,
+                span: b.span,
+            });
+        }
+        let offset = cast(b, Scalar::U32, offset);
+        let mut offset = match b.module.as_index(offset) {
+            Some(offset) => b.value(offset & !(align - 1)),
+            None => b.and(offset, !(align - 1)),
+        };
+        let mut size = size.map(|size| cast(b, Scalar::U32, size));
+        let known_size =
+            size.map_or(Some(least), |size| b.module.as_index(size)).filter(|&size| size >= least);
+        let known_reach = b
+            .module
+            .as_index(offset)
+            .zip(known_size)
+            .and_then(|(offset, size)| offset.checked_add(size));
+        let surely_fits = known_reach.zip(known_end).is_some_and(|(reach, end)| reach <= end);
+        let is_safe = self.options.safety.contains(Safety::INDEX_CLAMPING);
+        if is_safe && !surely_fits {
             let (end, least) = (buffer.end(b), b.value(least));
             let needed =
                 size.map_or(least, |size| b.builtin_as(Builtin::Max, Type::U32, &[size, least]));
@@ -236,7 +274,9 @@ impl Decomposer<'_> {
             size = size.map(|_| b.select(least, needed, fits));
         }
         let end = size.map(|size| b.add(offset, size)).or(buffer.end);
-        View { place: buffer.place.plus_times(b, offset, 1), pointee: ty, end }
+        // A buffer whose size is not known yet may be too small even for that.
+        let place = Place { is_clamped: is_safe && known_end.is_none(), ..buffer.place };
+        View { place: place.plus_times(b, offset, 1), pointee: ty, end }
     }
 }
 

@@ -3,7 +3,7 @@
 use sinopia_ir_core::layout::Rules;
 use sinopia_ir_core::{Builder, GlobalId, Operands, Scalar, Type, TypeKind, Value};
 
-use crate::support::{Budget, compose, for_each_part, part_of, part_type, placeholder};
+use crate::support::{Budget, compose, for_each_part, length_of, part_of, part_type, placeholder};
 
 /// A place in a decomposed buffer.
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub(super) struct Place {
     pub rules: Rules,
     /// Whether every vector in the buffer is aligned as WGSL's rules have it.
     pub is_aligned: bool,
+    /// Whether each element that is reached is first brought inside the buffer.
+    pub is_clamped: bool,
 }
 
 impl Place {
@@ -92,7 +94,13 @@ impl Place {
         self.pointer(b, element, component)
     }
 
-    fn pointer(self, b: &mut Builder<'_>, element: Value, component: Option<Value>) -> Value {
+    fn pointer(self, b: &mut Builder<'_>, mut element: Value, component: Option<Value>) -> Value {
+        if self.is_clamped {
+            let buffer = self.buffer(b);
+            let length = length_of(b, buffer);
+            let last = b.sub(length, 1u32);
+            element = b.min(element, last);
+        }
         let mut indices = Operands::from_slice(self.descriptor.as_slice());
         indices.push(element);
         indices.extend(component);

@@ -9,12 +9,13 @@ mod twins;
 use rspirv::spirv;
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
-    Body, Builder, Inst, LocalIndex, Module, Op, OpKind, OpSet, Type, TypeFlags, Value, typing,
+    Body, Builder, FunctionId, Inst, LocalIndex, Module, Op, OpKind, OpSet, Type, TypeFlags, Value,
+    typing,
 };
 use sinopia_ir_validate::Capabilities;
 
 use self::twins::{Form, Twins};
-use crate::support::{Budget, compose, for_each_part, part_of, part_type};
+use crate::support::{Budget, compose, for_each_part, helper, is_large, part_of, part_type};
 use crate::{Options, Pass, RaiseError};
 
 /// Gives buffers types with an explicit layout, and marks the outermost struct of each as a block.
@@ -45,6 +46,7 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let mut copier = Copier {
         has_copy_logical: options.target.spirv_version() >= (1, 4),
         budget: Budget::default(),
+        helpers: FxHashMap::default(),
     };
     module.rewrite_if(
         const { OpSet::of(&[OpKind::Access]) },
@@ -103,6 +105,8 @@ struct Loaded {
 struct Copier {
     has_copy_logical: bool,
     budget: Budget,
+    /// The function that copies from one large type to another.
+    helpers: FxHashMap<(Type, Type), FunctionId>,
 }
 
 impl Copier {
@@ -199,6 +203,21 @@ impl Copier {
         if self.has_copy_logical {
             return b.emit(Op::Spirv(spirv::Op::CopyLogical as u16), ty, &[value]);
         }
+        let from = b.ty(value);
+        if !is_large(&b.module.types, ty) {
+            return self.copy_parts(b, value, ty);
+        }
+        let copier = self.helpers.get(&(from, ty)).copied().unwrap_or_else(|| {
+            helper(b.module, "copy_layout", &[from], ty, |b, params| {
+                let copy = self.copy_parts(b, params[0], ty);
+                b.ret(copy);
+            })
+        });
+        self.helpers.insert((from, ty), copier);
+        b.call(copier, &[value])
+    }
+
+    fn copy_parts(&mut self, b: &mut Builder<'_>, value: Value, ty: Type) -> Value {
         compose(b, ty, &mut |b, index| {
             let part = part_of(b, value, index);
             self.copy(b, part, part_type(b, ty, index))

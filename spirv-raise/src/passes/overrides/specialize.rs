@@ -14,6 +14,7 @@ use sinopia_ir_validate::Capabilities;
 
 use super::extents::{check_buffer_size, check_workgroup, positive};
 use super::{given, map_lengths};
+use crate::support::Budget;
 use crate::{Options, Pass, RaiseError};
 
 /// Makes a specialization constant of each override that the options give no value.
@@ -33,7 +34,7 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     assign_ids(module)?;
     let meaning = |constant: Const| meanings.get(&constant).copied().unwrap_or(constant);
 
-    let mut sizes = FxHashMap::default();
+    let (mut sizes, mut budget) = (FxHashMap::default(), Budget::default());
     let mut size = |module: &mut Module, count: Const, span: Span| {
         let unsigned = operation(module, Op::Convert, Type::U32, &[meaning(count)], span)?;
         as_constant_operations(&mut module.constants, unsigned, &mut sizes)
@@ -82,9 +83,9 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
                     .for_each(|&(global, value)| b.store(global, value));
             });
         }
-        module.edit(id, |b| as_instructions(b, meaning));
+        module.edit(id, |b| as_instructions(b, meaning, &mut budget));
     }
-    Ok(())
+    budget.finish("computing override-expressions in each function")
 }
 
 /// What each deferred constant comes to once the given values are in, and no default is deferred.
@@ -210,15 +211,19 @@ fn operations_under(
 }
 
 /// Computes each deferred operand at the start of the function.
-fn as_instructions(b: &mut Builder<'_>, meaning: impl Fn(Const) -> Const) {
+fn as_instructions(b: &mut Builder<'_>, meaning: impl Fn(Const) -> Const, budget: &mut Budget) {
     let mut computed = FxHashMap::<Const, Value>::default();
     b.position = b.body.start_of(Body::ENTRY);
     for inst in b.body.unordered().collect::<Vec<Inst>>() {
         for at in 0..b.body.operands(inst).len() {
             let Some(root) = b.body.operands(inst)[at].as_const().map(&meaning) else { continue };
-            for (constant, op, operands, span) in
-                operations_under(&b.module.constants, root, |done| computed.contains_key(&done))
-            {
+            if !budget.spend(0) {
+                return;
+            }
+            let operations =
+                operations_under(&b.module.constants, root, |done| computed.contains_key(&done));
+            budget.spend(operations.len());
+            for (constant, op, operands, span) in operations {
                 let operands: Operands = operands
                     .iter()
                     .map(|operand| computed.get(operand).copied().unwrap_or((*operand).into()))
@@ -268,6 +273,12 @@ impl ConstantOperations<'_> {
         let (from, to) = (self.constants.ty(*operands.first()?).scalar()?, ty.scalar()?);
         let zero = self.constants.scalar(Literal::from_int(from, 0));
         Some(match (op, operands) {
+            // Vulkan leaves a remainder undefined where an operand is negative.
+            (Op::Binary(BinaryOp::Remainder), &[x, y]) if ty == Type::I32 => {
+                let quotient = self.make(Op::Binary(BinaryOp::Divide), ty, &[x, y]);
+                let whole = self.make(Op::Binary(BinaryOp::Multiply), ty, &[quotient, y]);
+                self.make(Op::Binary(BinaryOp::Subtract), ty, &[x, whole])
+            }
             (Op::Unary(_) | Op::Binary(_), _) => self.make(op, ty, operands),
             (Op::Construct, &[same]) => same,
             (Op::Convert, &[value]) if ty == Type::BOOL => {

@@ -1,0 +1,21 @@
+//! What reflection says of untyped buffers.
+
+use sinopia::Shader;
+use sinopia::reflect::Resource;
+
+#[test]
+fn the_least_size_of_a_buffer_covers_the_views_of_each_entry_point() {
+    let source = "
+        struct List { head: vec4u, rest: array<u32> }
+        @group(0) @binding(0) var<storage, read_write> bytes: buffer;
+        fn clear(p: ptr<storage, buffer, read_write>) { bufferView<List>(p, 32).rest[0] = 0; }
+        @compute @workgroup_size(1) fn list() { clear(&bytes); }
+        @compute @workgroup_size(1) fn pair() { *bufferView<vec2u>(&bytes, 0) = vec2u(); }";
+    let (shader, _) = Shader::from_wgsl(source, &Default::default()).unwrap();
+    let (_, reflection) = shader.reflect(&Default::default()).unwrap();
+    let sizes = reflection.entry_points.iter().map(|entry| match entry.bindings[0].resource {
+        Resource::StorageBuffer { min_size, .. } => min_size,
+        ref other => panic!("{other:?}"),
+    });
+    assert_eq!(sizes.collect::<Vec<_>>(), [52, 8]);
+}
