@@ -196,3 +196,17 @@ limit_tests! {
         )
     });
 }
+
+#[test]
+fn large_spirv_modules_are_valid() {
+    capped(|| {
+        use sinopia_spirv_grammar::{AssembleOptions, assemble_with};
+        let options = val::Options::new(val::Environment::Vulkan1_1);
+        let version = Some(options.environment.version());
+        for shape in sinopia_harness::spirv_growth::SHAPES {
+            let text = (shape.assembly)(10_000);
+            let words = assemble_with(&text, AssembleOptions { version, ..Default::default() });
+            assert_eq!(val::validate(&words.unwrap(), &options), Ok(()), "{}", shape.name);
+        }
+    });
+}

@@ -34,6 +34,14 @@ struct Measure {
 
 const EMPTY: Measure = Measure { size: 0, align: 1, straddles: 0, room: u64::MAX, strides: 0 };
 
+/// The Khronos validator reads this offset or stride as one that is not known yet. It also counts
+/// bytes modulo 2^32, and so do we, since we must not refuse what it accepts.
+const UNKNOWN: u32 = u32::MAX;
+
+fn wrapped(bytes: u64) -> u64 {
+    bytes & u64::from(u32::MAX)
+}
+
 const UNMEASURED: u32 = u32::MAX;
 
 struct Measurer<'a> {
@@ -173,7 +181,7 @@ impl Measurer<'_> {
         ) {
             (None, None) => bail!("{array} is explicitly laid out, so it needs an ArrayStride"),
             (None, Some(id)) => Ok(self.bytes(Id(id))),
-            (stride, _) => Ok(stride),
+            (stride, _) => Ok(stride.filter(|&stride| stride != UNKNOWN)),
         }
     }
 
@@ -208,7 +216,7 @@ impl Measurer<'_> {
             size: ty
                 .count
                 .checked_sub(1)
-                .map_or(0, |last| u64::from(last) * u64::from(stride) + element.size),
+                .map_or(0, |last| wrapped(u64::from(last) * u64::from(stride) + element.size)),
             align,
             straddles: positions
                 .fold(0, |all, index| all | element.straddles.rotate_right(index * (stride % 16))),
@@ -220,7 +228,9 @@ impl Measurer<'_> {
     fn offset(&self, structure: Id, member: u32) -> Check<Option<u32>> {
         let mut decorations = self.cx.member_decorations(structure, member);
         match decorations.find(|applied| matches!(applied.kind, D::Offset | D::OffsetIdEXT)) {
-            Some(applied) if applied.kind == D::Offset => Ok(Some(applied.value())),
+            Some(applied) if applied.kind == D::Offset => {
+                Ok(Some(applied.value()).filter(|&offset| offset != UNKNOWN))
+            }
             Some(applied) => Ok(self.bytes(Id(applied.value()))),
             None => {
                 bail!("{structure} is explicitly laid out, so its member {member} needs an Offset")
@@ -246,7 +256,7 @@ impl Measurer<'_> {
                 );
                 return Err(fault.maybe_vuid(self.descriptor(part).map(|(.., vuid)| vuid)));
             }
-            let end = u64::from(offset).saturating_add(size);
+            let end = wrapped(u64::from(offset) + size);
             let is_padded = self.scheme.rules != Rules::Scalar
                 && (part.is_array() || part.op == Op::TypeStruct);
             placed.push((
@@ -319,7 +329,7 @@ impl Measurer<'_> {
         }
         let is_sized = !ty.is_array() || ty.count > 0;
         Ok(Measure {
-            size: if is_sized { arrays.size.saturating_add(size) } else { 0 },
+            size: if is_sized { wrapped(arrays.size + wrapped(size)) } else { 0 },
             align,
             ..EMPTY
         })

@@ -172,7 +172,9 @@ fn access(cx: &Context, target: Inst, kind: D) -> Check {
     let held = if outer.is_array() { cx.ty(outer.element) } else { outer };
     let fits = match pointer.storage {
         _ if target.op == Op::RawAccessChainNV => true,
-        S::Uniform if target.op == Op::BufferPointerEXT => kind == D::NonReadable,
+        storage if target.op == Op::BufferPointerEXT => {
+            storage != S::Uniform || kind == D::NonReadable
+        }
         S::Function | S::Private
             if target.is_variable() && kind == D::NonWritable && cx.version >= Version::V1_4 =>
         {
