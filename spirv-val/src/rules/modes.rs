@@ -53,9 +53,6 @@ fn is_keyed(mode: M) -> bool {
 }
 
 pub(super) fn check_module(cx: &Context) {
-    if cx.modes.is_empty() && !cx.all_stages.intersects(Stages::WORKGROUP | Stages::KERNEL) {
-        return;
-    }
     let mut models = FxHashMap::<Id, Stages>::default();
     if cx.entry_points.len() > 1 {
         cx.entry_points
@@ -121,6 +118,8 @@ fn check(
         stages - allowed
     );
 
+    let is_before =
+        |other| cx.mode(function, other).is_some_and(|other| inst.offset < other.offset);
     let is_mesh = cx.is_vulkan() && stages.contains(Stages::MESH_EXT);
     match kind {
         M::OriginLowerLeft => {
@@ -140,12 +139,10 @@ fn check(
             ensure!(is_tiled, "the x and y of {kind} must be powers of two");
         }
         // A built-in overrides the size that a mode gives, and of two modes neither is final.
-        M::LocalSize if !has_size_built_in && cx.mode(function, M::LocalSizeId).is_none() => {
+        M::LocalSize if !has_size_built_in && !is_before(M::LocalSizeId) => {
             size(cx, function, [2, 3, 4].map(|index| Some(inst.word(index).into())))?
         }
-        M::LocalSizeId => {
-            local_size_id(cx, inst, has_size_built_in || cx.mode(function, M::LocalSize).is_some())?
-        }
+        M::LocalSizeId => local_size_id(cx, inst, has_size_built_in || is_before(M::LocalSize))?,
         M::FPFastMathDefault => fast_math_default(cx, inst)?,
         M::OpacityMicromapIdKHR => {
             cx.operand(inst, 2, Shape::BOOL).map_err(|fault| fault.at(cx.def(inst.id(2))))?;

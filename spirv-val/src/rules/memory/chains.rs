@@ -153,7 +153,9 @@ fn untyped_base(cx: &Context, inst: Inst, ty: &Type) -> Check {
 #[inline(never)]
 fn element(cx: &Context, inst: Inst, chain: Chain, base: &Type) -> Check {
     let (index, storage) = (chain.base() + 1, base.storage);
-    cx.operand(inst, index, Shape::INT)?;
+    if inst.op != Op::InBoundsPtrAccessChain {
+        cx.operand(inst, index, Shape::INT)?;
+    }
     if cx.is_block(chain.start(cx, inst).id) {
         ensure!(
             cx.constant(inst.id(index)).is_none_or(|element| element == 0),
