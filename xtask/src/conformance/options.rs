@@ -38,7 +38,7 @@ const TESTS_SAFETY: [(&str, &[&str]); 6] = [
     ("no INDEX_CLAMPING", &["robust_access"]),
     ("no PADDING_PRESERVATION", &["padding"]),
     ("no SHIFT_MASKING", &["shift"]),
-    ("no WORKGROUP_ZEROING", &["zero_init"]),
+    ("no WORKGROUP_ZEROING", &["zero_init", "aspace=\"workgroup\""]),
 ];
 
 /// Every change, by name.

@@ -38,7 +38,7 @@ fn round_trip(case: &SpirvModule) -> Result<()> {
     ensure!(again[HEADER_WORDS..] == words[HEADER_WORDS..], "dis then as changes the module");
 
     let named = sinopia_spirv_grammar::disassemble(&words).context("dis")?;
-    let ours = sinopia_spirv_grammar::assemble(&named).context("as")?;
+    let ours = assemble_with(&named, keep_ids).context("as")?;
     let theirs = SpirvTools::get()?.assemble(&named, "spv1.6").context("spirv-as")?;
     ensure!(ours[HEADER_WORDS..] == theirs[HEADER_WORDS..], "spirv-as reads our text differently");
     Ok(())
