@@ -23,7 +23,7 @@ pub fn run(Args { mut arguments }: Args) -> Result<()> {
         tools::install_missing()?;
     }
     if suite == "process" {
-        arguments.extend(["--binary".into(), cargo::build_cli("release")?.display().to_string()]);
+        arguments.extend(["--binary".into(), cargo::build_cli("timed")?.display().to_string()]);
     }
     let binary = if suite == "memory" { "memory" } else { "time" };
     let run =
