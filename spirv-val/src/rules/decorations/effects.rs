@@ -62,11 +62,13 @@ fn combination(together: &[Applied]) -> Check {
         if may_repeat(kind) {
             continue;
         }
-        for &earlier in &seen {
-            ensure!(earlier != kind, "{} has {kind} twice", place(applied));
-            let clashes =
-                EXCLUSIVE.contains(&[earlier, kind]) || EXCLUSIVE.contains(&[kind, earlier]);
-            ensure!(!clashes, "{} cannot have both {earlier} and {kind}", place(applied));
+        ensure!(!seen.contains(&kind), "{} has {kind} twice", place(applied));
+        for &earlier in EXCLUSIVE.iter().filter(|pair| pair.contains(&kind)).flatten() {
+            ensure!(
+                !seen.contains(&earlier),
+                "{} cannot have both {earlier} and {kind}",
+                place(applied)
+            );
         }
         seen.push(kind);
     }
