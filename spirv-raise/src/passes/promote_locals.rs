@@ -7,13 +7,13 @@
 use std::ops::Range;
 
 use sinopia_ir_core::{
-    Block, Body, Builder, Control, Inst, Length, LocalIndex, Op, OpKind, OpSet, Operands, Step,
-    TypeFlags, Value, Walk,
+    Block, Body, Builder, Control, Inst, LocalIndex, Op, OpKind, OpSet, Operands, Step, TypeFlags,
+    Value, Walk,
 };
 use smallvec::SmallVec;
 
 use crate::Pass;
-use crate::support::reset;
+use crate::support::{has_indices_in_range, reset};
 
 /// Replaces each variable that is only loaded and stored, whole or at constant indices.
 pub const PASS: Pass = Pass::new("promote_locals", |module, _| {
@@ -168,7 +168,7 @@ impl Promotion {
                 let Some(owner) = self.owner(operands[0]) else { return };
                 self.owners[inst.index()] = owner as u32 + 1;
                 self.pointers.push(inst);
-                self.variables[owner].is_promoted &= has_constant_indices(b, operands);
+                self.variables[owner].is_promoted &= has_indices_in_range(b.module, body, inst);
             }
             Op::Binary(_) | Op::Construct | Op::Swizzle(_) => {}
             _ => {
@@ -362,14 +362,4 @@ impl Promotion {
             body.push_operands(inst, &self.values(control, wanted));
         }
     }
-}
-
-/// Whether every index of an access is a constant that is in range.
-fn has_constant_indices(b: &Builder<'_>, operands: &[Value]) -> bool {
-    let types = &b.module.types;
-    let part = operands[1..].iter().try_fold(b.pointee(operands[0]), |ty, &index| {
-        let count = types.length(ty).and_then(Length::fixed)?;
-        types.element(ty, b.module.as_index(index).filter(|&index| index < count)?)
-    });
-    part.is_some()
 }

@@ -17,7 +17,9 @@ use sinopia_ir_core::{
 };
 
 pub(crate) use self::budget::Budget;
-pub(crate) use self::parts::{compose, for_each_part, is_large, length_of, part_of, part_type};
+pub(crate) use self::parts::{
+    compose, for_each_part, has_indices_in_range, is_large, length_of, part_of, part_type,
+};
 
 /// Some value of `ty`, for an operand that is never looked at.
 pub(crate) fn placeholder(b: &mut Builder<'_>, ty: Type) -> Value {

@@ -1,6 +1,8 @@
 //! Taking composites apart, and putting them together, in code that is linear in their types.
 
-use sinopia_ir_core::{Builder, Builtin, Length, Op, Scalar, Type, Types, Value};
+use sinopia_ir_core::{
+    Body, Builder, Builtin, Inst, Length, Module, Op, Scalar, Type, Types, Value,
+};
 
 /// The longest array that is handled element by element, and not in a loop.
 const MAX_UNROLLED: u32 = 4;
@@ -83,4 +85,14 @@ pub(crate) fn length_of(b: &mut Builder<'_>, pointer: Value) -> Value {
         Some(Length::Deferred(count)) => super::values::cast(b, Scalar::U32, count.into()),
         _ => b.builtin_as(Builtin::ArrayLength, Type::U32, &[pointer]),
     }
+}
+
+/// Whether every index of an access is a constant that is known to be in range.
+pub(crate) fn has_indices_in_range(module: &Module, body: &Body, access: Inst) -> bool {
+    let (types, operands) = (&module.types, body.operands(access));
+    let part = |ty, &index| {
+        let index = module.as_index(index)?;
+        types.element(ty, index).filter(|_| types.length(ty).and_then(Length::fixed) > Some(index))
+    };
+    operands[1..].iter().try_fold(types.pointee(module.type_of(body, operands[0])), part).is_some()
 }

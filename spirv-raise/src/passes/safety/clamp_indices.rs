@@ -6,9 +6,9 @@ use sinopia_ir_core::{
 };
 
 use super::Guard;
-use crate::support::part_type;
 use crate::support::ranges::{Range, Ranges};
 use crate::support::values::{cast, least};
+use crate::support::{has_indices_in_range, part_type};
 use crate::{Features, Options, Pass, Safety};
 
 /// Clamps each index that may be out of range to the last element.
@@ -20,12 +20,7 @@ pub(super) const GUARD: Guard =
 
 /// A constant out of range is clamped too, since later passes may make it an argument or an offset.
 fn may_need(module: &Module, body: &Body, access: Inst) -> bool {
-    let (types, operands) = (&module.types, body.operands(access));
-    let part = |ty, &index| {
-        let index = module.as_index(index)?;
-        types.element(ty, index).filter(|_| types.length(ty).and_then(Length::fixed) > Some(index))
-    };
-    operands[1..].iter().try_fold(types.pointee(module.type_of(body, operands[0])), part).is_none()
+    !has_indices_in_range(module, body, access)
 }
 
 fn apply(b: &mut Builder<'_>, access: Inst, ranges: &Ranges, options: &Options) {
