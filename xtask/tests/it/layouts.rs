@@ -139,7 +139,7 @@ fn generated_rust_compiles_whatever_the_names() {
     ];
     let mut source = "#![deny(warnings, unsafe_code)]\n#![allow(uncommon_codepoints, mixed_script_confusables, confusable_idents)]
         extern crate self as bytemuck;
-        #[allow(unsafe_code)] pub unsafe trait Zeroable: Sized { fn zeroed() -> Self { unimplemented!() } }
+        #[allow(unsafe_code)] pub unsafe trait Zeroable: Sized { fn zeroed() -> Self { unsafe { core::mem::zeroed() } } }
         #[allow(unsafe_code)] pub unsafe trait Pod: Copy + Zeroable {}\n"
         .to_owned();
     for rules in Rules::ALL {
