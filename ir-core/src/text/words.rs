@@ -94,11 +94,14 @@ pub(super) const EXITS: [&str; 3] = ["exit_if", "exit_loop", "exit_switch"];
 /// The [`control_kind`] of a loop.
 pub(super) const LOOP: usize = 1;
 
+/// The [`control_kind`] of a `switch`.
+pub(super) const SWITCH: usize = 2;
+
 /// Numbers the three kinds of control instruction.
 pub(super) fn control_kind(op: Op) -> usize {
     match op {
         Op::Loop(_) => LOOP,
-        Op::Switch(_) => 2,
+        Op::Switch(_) => SWITCH,
         _ => 0,
     }
 }

@@ -97,6 +97,16 @@ fn errors_name_their_place_and_cause() {
 }
 
 #[test]
+fn numbered_labels_come_in_any_order_and_once_each() {
+    let printed = reprint("fn f(%1: u32, %0: i32, %01: f32, %2: bool) { mention %0, %1, %01, %2 }");
+    assert!(printed.contains("mention %1, %0, %2, %3"), "{printed}");
+    for params in ["%0: u32, %0: u32", "%1: u32, %0: u32, %1: u32"] {
+        let error = parse(&format!("fn f({params}) {{}}")).unwrap_err();
+        assert!(matches!(error.kind, ParseErrorKind::Redefined(_)), "{error}");
+    }
+}
+
+#[test]
 fn a_constant_that_doubles_at_each_level_stays_short() {
     let mut text = "struct S0 { a: f32 }\nconst $c0 = S0(1)\n".to_owned();
     for (inner, outer) in (0..28).zip(1..) {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::lex::{Token, TokenKind};
 use super::{ParseErrorKind as Kind, Parsed, Parser, PendingBody, Scope};
-use crate::text::words::{EXITS, LOOP, control_kind, op_from_word};
+use crate::text::words::{EXITS, LOOP, SWITCH, control_kind, op_from_word};
 use crate::{
     Block, Body, Case, Control, LocalIndex, Op, Position, Scalar, Span, Type, Value, typing,
 };
@@ -21,19 +21,18 @@ struct Definition {
 impl<'a> Parser<'a> {
     pub(super) fn body(&mut self, pending: PendingBody) -> Parsed<()> {
         let body = std::mem::take(&mut self.module.functions[pending.function].body);
-        let mut locals = Scope::new();
+        let mut locals = Scope::default();
         for (&label, &value) in pending.params.iter().zip(body.params(Body::ENTRY)) {
             locals.define(&self.tokens, label, value)?;
         }
         self.tokens.position = pending.position;
-        let cases = self.count_cases();
         let mut reader = BodyReader {
             parser: self,
             body,
             locals,
             block: Body::ENTRY,
             open: Default::default(),
-            cases,
+            cases: Vec::new(),
         };
         reader.read()?;
         let body = reader.body;
@@ -41,8 +40,8 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// For the position of each `{` in the body ahead, how many pairs of braces lie directly
-    /// inside. A `switch` must know that before it is made.
+    /// For the position of the `{` ahead and of each inside it, how many pairs of braces lie
+    /// directly inside. A `switch` must know that before it is made.
     fn count_cases(&mut self) -> Vec<(usize, usize)> {
         let start = self.tokens.position;
         let (mut counts, mut open) = (Vec::<(usize, usize)>::new(), Vec::<usize>::new());
@@ -83,6 +82,7 @@ struct BodyReader<'p, 'a> {
     block: Block,
     /// The enclosing control instructions of each kind.
     open: [Vec<Control>; 3],
+    /// What [`Parser::count_cases`] gave for the last outermost `switch`.
     cases: Vec<(usize, usize)>,
 }
 
@@ -193,8 +193,9 @@ impl BodyReader<'_, '_> {
             Op::BreakIf => self.body.owner(self.block),
             _ => None,
         };
-        let results = Values::from(target.map_or(&[][..], |control| self.body.results(control)));
-        for (result, &operand) in results.into_iter().rev().zip(operands.iter().rev()) {
+        let results = target.map_or(&[][..], |control| self.body.results(control));
+        let fed: Values = results.iter().rev().take(operands.len()).copied().collect();
+        for (result, &operand) in fed.into_iter().zip(operands.iter().rev()) {
             if let Some(result) = result.as_inst().filter(|_| self.type_of(result) == Type::VOID) {
                 self.body.set_type(result, self.type_of(operand));
             }
@@ -265,6 +266,9 @@ impl BodyReader<'_, '_> {
 
     fn begin_switch(&mut self, first: Token) -> Parsed<Control> {
         let (selector, span) = self.head(first)?;
+        if self.open[SWITCH].is_empty() && self.parser.tokens.is_at("{") {
+            self.cases = self.parser.count_cases();
+        }
         let found = self.cases.binary_search_by_key(&self.parser.tokens.position, |brace| brace.0);
         let cases = found.map_or(0, |index| self.cases[index].1);
         Ok(self.body.insert_switch(Position::End(self.block), selector, cases, span))

@@ -1,6 +1,7 @@
 //! What stands outside functions' bodies.
 
 use sinopia_layout::{Layout, MemberLayout, Placement, Rules};
+use smallvec::SmallVec;
 
 use super::attributes::Attributes;
 use super::lex::{Token, TokenKind};
@@ -9,8 +10,8 @@ use crate::builtin::ResultStruct;
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::text::words::{is_type_keyword, op_from_word};
 use crate::{
-    AddressSpace, BindingPoint, Const, ConstKind, EntryPoint, Function, Global, Interlock, Member,
-    Override, Param, Span, Stage, Struct, Type,
+    AddressSpace, BindingPoint, Body, Const, ConstKind, EntryPoint, Function, Global, Interlock,
+    Io, Member, Override, Param, Span, Stage, Struct, Type,
 };
 
 impl Parser<'_> {
@@ -158,7 +159,7 @@ impl Parser<'_> {
         let label = self.type_label()?;
         let (name, rules) = (self.tokens.name(label)?, rules.unwrap_or_default());
         self.tokens.expect("{")?;
-        let members = self.list("}", |this, _| this.member(layout.is_some()))?;
+        let members = self.list("}", |this| this.member(layout.is_some()))?;
         let structure = match layout {
             Some([size, align]) => Struct {
                 name,
@@ -216,28 +217,30 @@ impl Parser<'_> {
 
     fn function(&mut self, attributes: Attributes) -> Parsed<()> {
         let label = self.tokens.expect_kind(TokenKind::Word, "the name of the function")?;
-        let mut function = Function::new(self.tokens.name(label)?, Type::VOID);
-        function.span = label.span;
-        function.entry_point = self.entry_point(attributes)?;
+        let (name, entry_point) = (self.tokens.name(label)?, self.entry_point(attributes)?);
         self.tokens.expect("(")?;
-        let params = self.list(")", |this, _| {
+        let mut labels = SmallVec::new();
+        let mut params = self.list(")", |this| {
             let attributes = this.attributes()?;
             let (io, label) = (this.io(attributes)?, this.local_label()?);
-            function.add_param(Param {
-                name: this.tokens.name(label)?,
-                ty: this.annotation()?,
-                io,
-            });
-            Ok(label)
+            labels.push(label);
+            Ok(Param { name: this.tokens.name(label)?, ty: this.annotation()?, io })
         })?;
+        params.shrink_to_fit();
+        let (mut result, mut result_io) = (Type::VOID, Io::default());
         if self.tokens.eat("->") {
             let attributes = self.attributes()?;
-            function.result_io = self.io(attributes)?;
-            function.result = self.ty()?;
+            (result_io, result) = (self.io(attributes)?, self.ty()?);
         }
+        let position = self.tokens.position;
+        let mut body = Body::with_capacity(params.len() + self.skip_bracketed("{", "}")?);
+        for param in &params {
+            body.add_param(Body::ENTRY, param.ty);
+        }
+        let span = label.span;
+        let function = Function { name, params, result, result_io, entry_point, body, span };
         let function = self.module.functions.add(function);
-        self.bodies.push(PendingBody { function, params, position: self.tokens.position });
-        self.skip_bracketed("{", "}")?;
+        self.bodies.push(PendingBody { function, params: labels, position });
         self.functions.define(&self.tokens, label, function)
     }
 

@@ -8,14 +8,17 @@ mod constants;
 mod declarations;
 mod error;
 mod lex;
+mod scope;
 mod types;
 
 use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub use self::error::{ParseError, ParseErrorKind};
 use self::lex::{Token, TokenKind, Tokens};
+use self::scope::Scope;
 use crate::limits::{MAX_TEXT_BYTES, MAX_TYPE_DEPTH};
 use crate::{FunctionId, Id, Location, Module, Name, Span, Type, Value};
 
@@ -28,7 +31,7 @@ pub fn parse(text: &str) -> Result<Module, ParseError> {
         let location = Location { line: 1, column: 1 };
         return Err(ParseError { kind: ParseErrorKind::TooLong, span: Span::NONE, location });
     }
-    Tokens::new(text).and_then(|tokens| Parser::new(tokens).module()).map_err(|error| *error)
+    Tokens::new(text).and_then(|tokens| Parser::new(tokens).module(text)).map_err(|error| *error)
 }
 
 impl FromStr for Module {
@@ -39,33 +42,10 @@ impl FromStr for Module {
     }
 }
 
-/// What the labels of one kind stand for.
-struct Scope<'a, T>(FxHashMap<&'a str, T>);
-
-impl<'a, T: Copy> Scope<'a, T> {
-    fn new() -> Self {
-        Self(FxHashMap::default())
-    }
-
-    fn define(&mut self, tokens: &Tokens<'a>, label: Token, item: T) -> Parsed<()> {
-        let text = tokens.text(label);
-        match self.0.insert(text, item) {
-            None => Ok(()),
-            Some(_) => Err(tokens.error(label.span, ParseErrorKind::Redefined(text.into()))),
-        }
-    }
-
-    fn find(&self, tokens: &Tokens<'a>, label: Token) -> Parsed<T> {
-        let text = tokens.text(label);
-        let undefined = || tokens.error(label.span, ParseErrorKind::Undefined(text.into()));
-        self.0.get(text).copied().ok_or_else(undefined)
-    }
-}
-
 /// A function whose body has not been read yet.
 struct PendingBody {
     function: FunctionId,
-    params: Vec<Token>,
+    params: SmallVec<[Token; 2]>,
     position: usize,
 }
 
@@ -86,17 +66,19 @@ impl<'a> Parser<'a> {
         Self {
             tokens,
             module: Module::new(),
-            types: Scope::new(),
-            values: Scope::new(),
-            functions: Scope::new(),
+            types: Scope::default(),
+            values: Scope::default(),
+            functions: Scope::default(),
             strings: FxHashMap::default(),
             bodies: Vec::new(),
             depth: 0,
         }
     }
 
-    fn module(mut self) -> Parsed<Module> {
-        self.find_overrides()?;
+    fn module(mut self, text: &str) -> Parsed<Module> {
+        if text.contains("override") {
+            self.find_overrides()?;
+        }
         while self.tokens.peek().kind != TokenKind::End {
             self.declaration()?;
         }
@@ -110,29 +92,29 @@ impl<'a> Parser<'a> {
     fn list<T>(
         &mut self,
         close: &str,
-        mut item: impl FnMut(&mut Self, usize) -> Parsed<T>,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
         let mut items = Vec::new();
         while self.tokens.has_item(close, items.is_empty())? {
-            items.push(item(self, items.len())?);
+            items.push(item(self)?);
         }
         Ok(items)
     }
 
-    /// Skips from `open` past the `close` that matches it.
+    /// Skips from `open` past the `close` that matches it, and counts the lines that start inside.
     #[inline(always)]
-    fn skip_bracketed(&mut self, open: &str, close: &str) -> Parsed<()> {
+    fn skip_bracketed(&mut self, open: &str, close: &str) -> Parsed<usize> {
         self.tokens.expect(open)?;
-        let mut depth = 1usize;
+        let (mut depth, mut lines) = (1usize, 0);
         while depth > 0 {
             if self.tokens.peek().kind == TokenKind::End {
-                return self.tokens.expect(close);
+                self.tokens.expect(close)?;
             }
             depth = depth + usize::from(self.tokens.is_at(open))
                 - usize::from(self.tokens.is_at(close));
-            self.tokens.advance();
+            lines += usize::from(self.tokens.advance().starts_line);
         }
-        Ok(())
+        Ok(lines)
     }
 
     /// Goes one level into a type or a constant. The caller counts `depth` down again.
