@@ -30,6 +30,7 @@ pub mod builtin;
 mod call_graph;
 mod constant;
 pub mod eval;
+mod global_uses;
 mod id;
 mod io;
 mod keyword;
@@ -52,6 +53,7 @@ pub use self::builder::{Argument, Arguments, Builder, Expr, Expression, Operand,
 pub use self::builtin::Builtin;
 pub use self::call_graph::CallGraph;
 pub use self::constant::*;
+pub use self::global_uses::{Clash, GlobalUses};
 pub use self::id::{Id, Table};
 pub use self::io::*;
 pub use self::literal::Literal;

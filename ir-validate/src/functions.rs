@@ -1,13 +1,13 @@
 //! The rules for functions, and for what entry points reach through calls.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use sinopia_ir_core::text::Site;
 use sinopia_ir_core::{
-    AddressSpace, Body, CallGraph, Const, EntryPoint, Function, FunctionId, GlobalId, Inst, Io,
-    Stage, Type, TypeFlags,
+    Body, Clash, Const, EntryPoint, Function, FunctionId, Inst, Io, Stage, Type, TypeFlags,
 };
 
 use crate::body::Scratch;
+use crate::limits::MAX_ERRORS;
 use crate::types::{is_integer, name};
 use crate::{Capabilities, ErrorKind, Validator, Verdict, ensure, graph};
 
@@ -40,7 +40,7 @@ impl Validator<'_> {
         let mut scratch = Scratch::default();
         for index in 0..functions.bound() {
             let mut summary = Summary::default();
-            if let Some(id) = functions.id_at(index) {
+            if let Some(id) = functions.id_at(index).filter(|_| !self.is_full()) {
                 summary = self.function(id, &functions[id], &mut scratch);
                 calls.extend(summary.calls.iter().map(|&(inst, _)| Site::Inst(id, inst)));
             }
@@ -122,13 +122,9 @@ impl Validator<'_> {
             }
         }
         // Only a module with no other error has a call graph to ask.
-        if self.found.is_empty() && self.has_globals_that_can_clash() {
-            let graph = CallGraph::new(self.module);
-            for (id, function, entry) in self.module.entry_points() {
-                let globals = graph.reachable_globals([id]);
-                self.distinct_bindings(function, &globals);
-                self.variable_interface(entry.stage, &globals);
-            }
+        if self.found.is_empty() {
+            self.distinct_bindings();
+            self.variable_interfaces();
         }
     }
 
@@ -160,32 +156,13 @@ impl Validator<'_> {
         )
     }
 
-    /// Few modules do, and the others are spared a search from every entry point.
-    fn has_globals_that_can_clash(&self) -> bool {
-        let mut bindings = FxHashSet::default();
-        self.module.globals.values().any(|global| {
-            global.binding.is_some_and(|binding| !bindings.insert(binding))
-                || matches!(
-                    self.module.pointer_of(global).space,
-                    AddressSpace::Input | AddressSpace::Output
-                )
-        })
-    }
-
-    fn distinct_bindings(&mut self, function: &Function, globals: &[GlobalId]) {
+    fn distinct_bindings(&mut self) {
         if self.capabilities.contains(Capabilities::ALLOW_DUPLICATE_BINDINGS) {
             return;
         }
-        let mut users = FxHashMap::default();
-        for &id in globals {
-            if let Some(binding) = self.module.globals[id].binding
-                && users.insert(binding, id).is_some()
-            {
-                self.report(
-                    Site::Global(id),
-                    ErrorKind::DuplicateBinding(binding, function.name.clone()),
-                );
-            }
+        for clash in Clash::find(self.module, |global| global.binding, MAX_ERRORS) {
+            let name = self.module.functions[clash.entry_point].name.clone();
+            self.report(Site::Global(clash.second), ErrorKind::DuplicateBinding(clash.slot, name));
         }
     }
 }

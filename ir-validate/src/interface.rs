@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 use sinopia_ir_core::limits::MAX_CLIP_DISTANCES;
 use sinopia_ir_core::text::Site;
 use sinopia_ir_core::{
-    AddressSpace, BuiltinValue, Function, FunctionId, GlobalId, Interpolation, Io, Module,
-    Sampling, Scalar, Stage, Type,
+    AddressSpace, BuiltinValue, CallGraph, Function, FunctionId, GlobalId, GlobalUses,
+    Interpolation, Io, Module, Pointer, Sampling, Scalar, Stage, Type,
 };
 
 use crate::functions::param_site;
@@ -69,18 +69,22 @@ impl Validator<'_> {
         }
     }
 
-    /// Checks the `input` and `output` variables among those that an entry point reaches.
-    pub(crate) fn variable_interface(&mut self, stage: Stage, globals: &[GlobalId]) {
-        let [mut inputs, mut outputs] = Side::both(self.module, stage, true);
-        for &id in globals {
-            let global = &self.module.globals[id];
-            let pointer = self.module.pointer_of(global);
-            let side = match pointer.space {
-                AddressSpace::Input => &mut inputs,
-                AddressSpace::Output => &mut outputs,
-                _ => continue,
-            };
-            self.check(Site::Global(id), side.add(pointer.pointee, global.io));
+    /// Checks the `input` and `output` variables that each entry point reaches.
+    pub(crate) fn variable_interfaces(&mut self) {
+        let module = self.module;
+        let pointer = |id: GlobalId| module.pointer_of(&module.globals[id]);
+        let is_io = |id| matches!(pointer(id).space, AddressSpace::Input | AddressSpace::Output);
+        if !module.globals.iter().any(|(id, _)| is_io(id)) {
+            return;
+        }
+        let uses = GlobalUses::new(module, &CallGraph::new(module), is_io);
+        for (function, _, entry) in module.entry_points() {
+            let [mut inputs, mut outputs] = Side::both(module, entry.stage, true);
+            for id in uses.of(function) {
+                let Pointer { space, pointee, .. } = pointer(id);
+                let side = if space == AddressSpace::Input { &mut inputs } else { &mut outputs };
+                self.check(Site::Global(id), side.add(pointee, module.globals[id].io));
+            }
         }
     }
 }

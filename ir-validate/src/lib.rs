@@ -60,6 +60,7 @@ mod functions;
 mod globals;
 mod graph;
 mod interface;
+pub mod limits;
 mod report;
 mod types;
 
@@ -98,7 +99,14 @@ struct Validator<'a> {
 impl Validator<'_> {
     #[cold]
     fn report(&mut self, site: Site, kind: ErrorKind) {
-        self.found.push((site, kind));
+        if !self.is_full() {
+            self.found.push((site, kind));
+        }
+    }
+
+    /// Whether further errors would be dropped, so that there is no point in looking for them.
+    fn is_full(&self) -> bool {
+        self.found.len() >= limits::MAX_ERRORS
     }
 
     /// Reports a rule that is broken, and says whether it holds.
@@ -122,7 +130,9 @@ impl Validator<'_> {
 
     #[cold]
     fn report_flaw(&mut self, site: Site, flaw: flaws::Flaw) -> bool {
-        self.found.extend(self.flaws.take(flaw).map(|kind| (site, kind)));
+        if let Some(kind) = self.flaws.take(flaw) {
+            self.report(site, kind);
+        }
         false
     }
 }

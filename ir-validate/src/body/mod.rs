@@ -54,6 +54,9 @@ impl Validator<'_> {
         scratch.states.resize(body.inst_bound(), State::Unseen);
         let mut this = BodyValidator { validator: self, id, function, body, scratch, summary };
         for step in body.walk() {
+            if this.validator.is_full() {
+                return this.summary;
+            }
             match step {
                 Step::Enter(block) => this.enter(block),
                 Step::Inst(inst) => this.instruction(inst),
@@ -215,12 +218,7 @@ impl BodyValidator<'_, '_> {
             return;
         }
         for &stage in Stage::ALL {
-            let bit = match stage {
-                Stage::Vertex => Stages::VERTEX,
-                Stage::Fragment => Stages::FRAGMENT,
-                Stage::Compute => Stages::COMPUTE,
-            };
-            if !stages.contains(bit) {
+            if !stages.contains(Stages::of(stage)) {
                 self.summary.limits.lacking[stage as usize].get_or_insert(site);
             }
         }

@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use sinopia_ir_core::{Body, Inst, Module, Op, Position, SourceMap, Span, Type, Value};
+use sinopia_ir_validate::limits::MAX_ERRORS;
 use sinopia_ir_validate::{Capabilities, ErrorKind, validate};
 
 const VALID: &str = include_str!("valid.ir");
@@ -87,6 +88,12 @@ fn depth_costs_no_stack() {
     let errors =
         std::thread::Builder::new().stack_size(1 << 20).spawn(test).unwrap().join().unwrap();
     assert!(matches!(&errors[..], [only] if matches!(only.kind, ErrorKind::WrongStage(..))));
+}
+
+#[test]
+fn errors_stop_at_their_limit() {
+    let module = parse(&format!("fn f() {{ {} }} fn g() {{}}", "load;".repeat(2 * MAX_ERRORS)));
+    assert_eq!(validate(&module, Capabilities::empty()).unwrap_err().len(), MAX_ERRORS);
 }
 
 /// Every operation, type and operand of a module's functions.

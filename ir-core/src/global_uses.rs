@@ -1,0 +1,174 @@
+//! Which globals each of many entry points uses, without a search of the call graph for each.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::{CallGraph, FunctionId, Global, GlobalId, Module};
+
+/// A longer list is not copied into its function's callers, which refer to it instead.
+const COPIED_ITEMS: usize = 32;
+
+/// Some of up to 64 functions, one bit each.
+type Users = u64;
+
+/// Globals sort before groups, and a group after those that it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Item {
+    Global(GlobalId),
+    Group(u32),
+}
+
+/// The globals of one kind that each function uses, itself or through its calls.
+#[derive(Clone, Debug)]
+pub struct GlobalUses {
+    items: Vec<Item>,
+    /// The items of each function.
+    lists: Vec<Range<usize>>,
+    /// The items of each [`Item::Group`].
+    groups: Vec<Range<usize>>,
+}
+
+impl GlobalUses {
+    /// Follows the globals that `is_wanted` picks up the calls of a module that has no recursion.
+    pub fn new(module: &Module, graph: &CallGraph, is_wanted: impl Fn(GlobalId) -> bool) -> Self {
+        let (mut items, mut groups, mut list) = (Vec::new(), Vec::new(), Vec::new());
+        let mut lists = vec![0..0; module.functions.bound()];
+        let mut last_caller = vec![None; lists.len()];
+        for function in graph.reachable(module.functions.iter().map(|(id, _)| id)) {
+            let own = graph.globals(function).iter().filter(|&&global| is_wanted(global));
+            list.extend(own.map(|&global| Item::Global(global)));
+            for callee in graph.callees(function) {
+                if last_caller[callee.index()].replace(function) != Some(function) {
+                    list.extend_from_slice(&items[lists[callee.index()].clone()]);
+                }
+            }
+            list.sort_unstable();
+            list.dedup();
+            if list.len() > COPIED_ITEMS {
+                groups.push(items.len()..items.len() + list.len());
+                items.append(&mut list);
+                list.push(Item::Group(groups.len() as u32 - 1));
+            }
+            lists[function.index()] = items.len()..items.len() + list.len();
+            items.append(&mut list);
+        }
+        Self { items, lists, groups }
+    }
+
+    /// Those that `function` uses, in the order of their declaration.
+    pub fn of(&self, function: FunctionId) -> impl Iterator<Item = GlobalId> + use<> {
+        self.users(&[function]).map(|(global, _)| global)
+    }
+
+    /// Those that any of up to 64 `functions` use, and which of them do.
+    fn users(&self, functions: &[FunctionId]) -> impl Iterator<Item = (GlobalId, Users)> + use<> {
+        let mut found = BTreeMap::new();
+        let add = |found: &mut BTreeMap<Item, Users>, list: &Range<usize>, users| {
+            for &item in &self.items[list.clone()] {
+                *found.entry(item).or_default() |= users;
+            }
+        };
+        for (bit, function) in functions.iter().enumerate() {
+            add(&mut found, &self.lists[function.index()], 1 << bit);
+        }
+        while let Some((&Item::Group(group), &users)) = found.last_key_value() {
+            found.pop_last();
+            add(&mut found, &self.groups[group as usize], users);
+        }
+        found.into_iter().filter_map(|(item, users)| match item {
+            Item::Global(global) => Some((global, users)),
+            Item::Group(_) => None,
+        })
+    }
+}
+
+/// Two globals that one entry point uses, though they take the same slot, such as a binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clash<S> {
+    /// The entry point.
+    pub entry_point: FunctionId,
+    /// The slot.
+    pub slot: S,
+    /// The global that is declared first.
+    pub first: GlobalId,
+    /// The other.
+    pub second: GlobalId,
+}
+
+impl<S: Copy + Ord> Clash<S> {
+    /// Up to `most` clashes in a module that has no recursion. Two globals that clash in many entry
+    /// points may be named for only one.
+    pub fn find(module: &Module, slot_of: impl Fn(&Global) -> Option<S>, most: usize) -> Vec<Self> {
+        let mut clashes = Vec::new();
+        let Some(contested) = contested_slots(module, slot_of) else { return clashes };
+        let graph = CallGraph::new(module);
+        let uses = GlobalUses::new(module, &graph, |global| contested[global.index()].is_some());
+        let entry_points: Vec<_> = module.entry_points().map(|(id, ..)| id).collect();
+        for entry_points in entry_points.chunks(Users::BITS as usize) {
+            let mut used: Vec<_> = (uses.users(entry_points))
+                .filter_map(|(global, users)| Some((contested[global.index()]?, global, users)))
+                .collect();
+            used.sort_unstable();
+            let slots = used.chunk_by(|a, b| a.0 == b.0);
+            let found = slots.flat_map(|rivals| Self::among(rivals, entry_points));
+            clashes.extend(found.take(most - clashes.len()));
+        }
+        clashes
+    }
+
+    /// A clash for each global in one slot that shares a user with an earlier one.
+    fn among(
+        rivals: &[(S, GlobalId, Users)],
+        entry_points: &[FunctionId],
+    ) -> impl Iterator<Item = Self> {
+        let mut taken = 0;
+        rivals.iter().filter_map(move |&(slot, second, users)| {
+            let again = taken & users;
+            taken |= users;
+            let bit = (again != 0).then_some(again.trailing_zeros())?;
+            let &(_, first, _) = rivals.iter().find(|(.., users)| users >> bit & 1 != 0)?;
+            Some(Self { entry_point: entry_points[bit as usize], slot, first, second })
+        })
+    }
+}
+
+/// For each global, its slot if another global has the same. `None` if none has.
+fn contested_slots<S: Copy + Ord>(
+    module: &Module,
+    slot_of: impl Fn(&Global) -> Option<S>,
+) -> Option<Vec<Option<S>>> {
+    let slots = || module.globals.iter().filter_map(|(id, global)| Some((slot_of(global)?, id)));
+    if slots().is_sorted_by(|a, b| a.0 < b.0) {
+        return None;
+    }
+    let mut slots: Vec<_> = slots().collect();
+    slots.sort_unstable();
+    let mut contested = None;
+    for &(slot, id) in slots.chunk_by(|a, b| a.0 == b.0).filter(|run| run.len() > 1).flatten() {
+        contested.get_or_insert_with(|| vec![None; module.globals.bound()])[id.index()] =
+            Some(slot);
+    }
+    contested
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_function_uses_what_a_search_from_it_finds() {
+        let count = 5 * COPIED_ITEMS;
+        let function = |n: usize| {
+            let calls = [n + 1, n * 2 + 3].into_iter().filter(|&callee| callee < count);
+            let calls: String = calls.map(|callee| format!("call f{callee}(); ")).collect();
+            format!("var<private> $g{n}: u32; fn f{n}() {{ {calls} mention $g{n}; return }};")
+        };
+        let module: Module = (0..count).map(function).collect::<String>().parse().unwrap();
+        let (graph, is_wanted) = (CallGraph::new(&module), |id: GlobalId| id.index() % 4 != 1);
+        let uses = GlobalUses::new(&module, &graph, is_wanted);
+        for (id, _) in module.functions.iter() {
+            let searched = graph.reachable_globals([id]).into_iter().filter(|&it| is_wanted(it));
+            assert!(uses.of(id).eq(searched));
+        }
+    }
+}
