@@ -108,32 +108,42 @@ impl<T, const FIRST: usize> ArenaBehavior for Packed<T, FIRST> {
 
 /// A module's functions, globals or overrides. Removing an item leaves the other ids as they are.
 #[derive(Clone, Debug)]
-pub struct Table<T>(Arena<Option<T>, Packed<T>>);
+pub struct Table<T> {
+    items: Arena<Option<T>, Packed<T>>,
+    /// How many items the first allocation should hold.
+    expected: usize,
+}
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self(Arena::new())
+        Self::with_capacity(0)
     }
 }
 
 impl<T> Table<T> {
+    /// An empty table that will have room for `expected` items, and for a few that passes add.
+    pub fn with_capacity(expected: usize) -> Self {
+        Self { items: Arena::new(), expected }
+    }
+
     /// Adds an item.
     pub fn add(&mut self, item: T) -> Id<T> {
         if self.bound() == 0 {
             // Skips the first rounds of growth, which small shaders would notice.
-            self.0 = Arena::with_capacity(FIRST_BYTES / size_of::<Option<T>>().max(1));
+            let spare = FIRST_BYTES / size_of::<Option<T>>();
+            self.items = Arena::with_capacity(spare.max(self.expected + self.expected / 8));
         }
-        self.0.alloc(Some(item))
+        self.items.alloc(Some(item))
     }
 
     /// Takes an item out. Nothing may refer to it afterwards.
     pub fn remove(&mut self, id: Id<T>) -> Option<T> {
-        self.0.get_mut(id)?.take()
+        self.items.get_mut(id)?.take()
     }
 
     /// Removes the items that `keep` refuses.
     pub fn retain(&mut self, mut keep: impl FnMut(Id<T>, &T) -> bool) {
-        for (id, slot) in self.0.iter_mut() {
+        for (id, slot) in self.items.iter_mut() {
             if slot.as_ref().is_some_and(|item| !keep(id, item)) {
                 *slot = None;
             }
@@ -142,17 +152,17 @@ impl<T> Table<T> {
 
     /// The item, unless it was removed or the id is from another table.
     pub fn get(&self, id: Id<T>) -> Option<&T> {
-        self.0.get(id)?.as_ref()
+        self.items.get(id)?.as_ref()
     }
 
     /// The items in the order in which they were added.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> {
-        self.0.iter().filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
+        self.items.iter().filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
     }
 
     /// The items, to change.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
-        self.0.iter_mut().filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
+        self.items.iter_mut().filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
     }
 
     /// The items without their ids.
@@ -163,14 +173,14 @@ impl<T> Table<T> {
     /// The id at a position, if its item is still there. Counting up to [`Self::bound`] visits a
     /// table that changes on the way.
     pub fn id_at(&self, index: usize) -> Option<Id<T>> {
-        let tag = Packed::<T>::arena_id(self.0.next_id());
+        let tag = Packed::<T>::arena_id(self.items.next_id());
         let id = (index < self.bound()).then(|| Packed::<T>::new_id(tag, index))?;
         self.get(id).map(|_| id)
     }
 
     /// One more than the highest [`Id::index`]: the length for a side table.
     pub fn bound(&self) -> usize {
-        self.0.len()
+        self.items.len()
     }
 
     /// Whether there is no item.
@@ -189,6 +199,9 @@ impl<T> Index<Id<T>> for Table<T> {
 
 impl<T> IndexMut<Id<T>> for Table<T> {
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
-        self.0.get_mut(id).and_then(Option::as_mut).expect("the id names an item of this module")
+        self.items
+            .get_mut(id)
+            .and_then(Option::as_mut)
+            .expect("the id names an item of this module")
     }
 }

@@ -67,7 +67,7 @@ pub struct Parsed {
 pub fn parse(source: &str, options: &Options) -> Result<Parsed, Diagnostics> {
     let mut sink = Sink::default();
     let module = syntax::parse(source, options.features, &mut sink)
-        .and_then(|ast| resolve::resolve(&ast, options, &mut sink));
+        .and_then(|ast| resolve::resolve(ast, options, &mut sink));
     match module {
         Ok(module) => Ok(Parsed { module, warnings: sink.into_sorted() }),
         Err(_) => Err(Diagnostics::new(sink)),

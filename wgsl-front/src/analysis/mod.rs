@@ -15,8 +15,8 @@ mod uniformity;
 use sinopia_ir_core::{CallGraph, FunctionId, Module, Span};
 
 pub(crate) use self::filters::{Filters, Rule};
+use crate::Features;
 use crate::diagnostic::Sink;
-use crate::syntax::ast::Ast;
 
 /// A module that has resolved without errors.
 struct Program<'a> {
@@ -42,10 +42,16 @@ impl Program<'_> {
 }
 
 /// Runs every analysis.
-pub(crate) fn check(module: &Module, ast: &Ast<'_>, filters: &Filters, sink: &mut Sink) {
-    let program = Program { module, source: ast.source, graph: CallGraph::new(module) };
+pub(crate) fn check(
+    module: &Module,
+    source: &str,
+    features: Features,
+    filters: &Filters,
+    sink: &mut Sink,
+) {
+    let program = Program { module, source, graph: CallGraph::new(module) };
     stages::check(&program, sink);
     bindings::check(&program, sink);
     aliasing::check(&program, sink);
-    uniformity::check(&program, filters, ast.features, sink);
+    uniformity::check(&program, filters, features, sink);
 }

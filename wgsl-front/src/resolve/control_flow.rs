@@ -242,7 +242,7 @@ impl Resolver<'_> {
     fn continuing(&mut self, body: Block, continuing: Block) {
         if let Some(jump) = self.function.jumps.first_continue {
             for skipped in
-                self.ast[body].iter().filter(|statement| statement.span.start > jump.start)
+                self.ast.statements(body).filter(|statement| statement.span.start > jump.start)
             {
                 if let StmtKind::Declare(local) = skipped.kind {
                     self.locals[local.index()].meaning = Meaning::Skipped(jump);

@@ -57,8 +57,8 @@ impl Resolver<'_> {
         _ = self.function_attributes(declared, &mut function);
 
         // An entry point's inputs and outputs become instructions later.
-        let spare = if function.entry_point.is_some() { 14 } else { 2 };
-        let body = Body::with_capacity(steps * 3 / 4 + spare);
+        let spare = if function.entry_point.is_some() { 12 } else { 0 };
+        let body = Body::with_capacity(steps / 2 + declared.statement_count as usize * 3 + spare);
         self.function =
             FunctionState { body, result, locals: declared.locals(), ..Default::default() };
         for (local, param) in declared.parameters().zip(&function.params) {

@@ -31,7 +31,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sinopia_ir_core::{Const, Module, SourceMap, Type};
+use sinopia_ir_core::{Const, Module, SourceMap, Table, Type};
 
 use self::buffer_view::Reach;
 use self::expression::Evaluation;
@@ -41,30 +41,25 @@ use self::operand::{Meaning, Operand};
 use self::unreachable::DeadTail;
 use crate::analysis::{self, Filters};
 use crate::diagnostic::{Diagnostic, Reported, Result, Sink};
-use crate::syntax::ast::Ast;
+use crate::syntax::ast::{Ast, DeclId, DeclKind};
 use crate::syntax::{Symbol, sort_by_use};
 use crate::{Features, Options, Span};
 
-pub(crate) fn resolve(ast: &Ast, options: &Options, sink: &mut Sink) -> Result<Module> {
-    let order = sort_by_use(ast, sink)?;
-    let filters = Filters::collect(ast, sink);
-    let mut resolver = Resolver::new(ast, options, sink);
-    for decl in order {
-        if !resolver.sink.is_full() {
-            resolver.declaration(&ast[decl]);
-        }
-    }
-    let Resolver { mut module, dead_tails, .. } = resolver;
+pub(crate) fn resolve(ast: Ast, options: &Options, sink: &mut Sink) -> Result<Module> {
+    let order = sort_by_use(&ast, sink)?;
+    let filters = Filters::collect(&ast, sink);
+    let (mut module, dead_tails) = Resolver::new(&ast, options, sink).declarations(order);
+    // The analyses read only the IR, and can reuse the tree's memory.
+    let Ast { source, features, .. } = { ast };
     if !sink.has_errors() {
         unreachable::warn(&dead_tails, &filters, sink);
-        analysis::check(&module, ast, &filters, sink);
+        analysis::check(&module, source, features, &filters, sink);
     }
     if sink.has_errors() {
         return Err(Reported);
     }
     unreachable::fence_off(&mut module, &dead_tails);
-    module.source =
-        options.debug_file.as_ref().map(|file| Arc::new(SourceMap::new(file, ast.source)));
+    module.source = options.debug_file.as_ref().map(|file| Arc::new(SourceMap::new(file, source)));
     Ok(module)
 }
 
@@ -98,11 +93,12 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     fn new(ast: &'a Ast<'a>, options: &'a Options, sink: &'a mut Sink) -> Self {
+        let functions = ast.decls.values().filter(|it| matches!(it.kind, DeclKind::Function(_)));
         Self {
             ast,
             sink,
             options,
-            module: Module::new(),
+            module: Module { functions: Table::with_capacity(functions.count()), ..Module::new() },
             globals: vec![Operand::of(Meaning::Unresolved); ast.symbols.len()],
             locals: vec![Operand::of(Meaning::Invalid); ast.locals.len()],
             member_indices: FxHashMap::default(),
@@ -116,6 +112,15 @@ impl<'a> Resolver<'a> {
             function: FunctionState::default(),
             dead_tails: Vec::new(),
         }
+    }
+
+    fn declarations(mut self, order: Vec<DeclId>) -> (Module, Vec<DeadTail>) {
+        for decl in order {
+            if !self.sink.is_full() {
+                self.declaration(&self.ast[decl]);
+            }
+        }
+        (self.module, self.dead_tails)
     }
 
     /// A type as WGSL spells it.

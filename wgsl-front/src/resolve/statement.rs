@@ -15,7 +15,7 @@ use crate::{Features, Span};
 impl Resolver<'_> {
     /// Lowers statements into the current block. An error in one does not stop the next.
     pub(super) fn statements(&mut self, block: Block) {
-        for statement in &self.ast[block] {
+        for statement in self.ast.statements(block) {
             if self.sink.is_full() {
                 return;
             }

@@ -19,8 +19,6 @@ pub(crate) type ExprId = Idx<Expr>;
 pub(crate) type LocalId = Idx<Variable>;
 /// A module-scope declaration.
 pub(crate) type DeclId = Idx<Decl>;
-/// The statements between a pair of braces.
-pub(crate) type Block = List<Stmt>;
 
 /// A parsed module. Index it with any id or [`List`], or with a [`Symbol`] for its text.
 pub(crate) struct Ast<'a> {
@@ -37,6 +35,7 @@ pub(crate) struct Ast<'a> {
     pub has_forward_uses: bool,
     pub locals: Arena<Variable>,
     pub exprs: Arena<Expr>,
+    pub(super) statements: Vec<Stmt>,
     pub(super) pools: Pools,
 }
 
@@ -49,6 +48,12 @@ impl<'a> Ast<'a> {
     /// The spelling of a word, for as long as the source lives.
     pub fn name(&self, symbol: Symbol) -> &'a str {
         self.symbols[symbol].text
+    }
+
+    /// The statements of a block, in order.
+    pub fn statements(&self, block: Block) -> impl Iterator<Item = &Stmt> {
+        let first = |block: Block| Some(&self.statements[block.first()?]);
+        std::iter::successors(first(block), move |statement| first(statement.rest))
     }
 
     /// The attribute called `name` in `attributes`, or the first if there are several.
@@ -157,6 +162,8 @@ pub(crate) struct Function {
     pub return_attributes: List<Attribute>,
     pub return_type: Option<FullExpr>,
     pub body: Block,
+    /// How many statements the body has, at any depth.
+    pub statement_count: u32,
     /// From the first attribute to the closing brace.
     pub span: Span,
 }
@@ -236,8 +243,26 @@ pub(crate) struct StatementAttributes {
     pub range: Span,
 }
 
+/// The statements between a pair of braces, as a linked list.
+#[derive(Clone, Copy)]
+pub(crate) struct Block(Option<NonZeroU32>);
+
+impl Block {
+    pub const EMPTY: Self = Self(None);
+
+    pub(super) fn starting_at(statement: usize) -> Self {
+        Self(NonZeroU32::new(statement as u32 + 1))
+    }
+
+    pub(super) fn first(self) -> Option<usize> {
+        self.0.map(|number| number.get() as usize - 1)
+    }
+}
+
 pub(crate) struct Stmt {
     pub kind: StmtKind,
+    /// What follows it in its block.
+    pub(super) rest: Block,
     /// The ways in which control can leave it.
     pub behaviors: Behaviors,
     pub span: Span,
@@ -447,7 +472,6 @@ macro_rules! pools {
 }
 
 pools! {
-    statements: Stmt,
     full_exprs: FullExpr,
     attributes: Attribute,
     members: Member,
@@ -519,6 +543,6 @@ mod tests {
     #[test]
     fn nodes_stay_small() {
         assert_eq!(size_of::<super::Expr>(), 20);
-        assert_eq!(size_of::<super::Stmt>(), 48);
+        assert_eq!(size_of::<super::Stmt>(), 40);
     }
 }

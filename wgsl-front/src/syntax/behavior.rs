@@ -57,7 +57,7 @@ impl Ast<'_> {
     /// The behaviours of a block. Statements that cannot be reached add nothing.
     pub fn behaviors(&self, block: Block) -> Behaviors {
         let mut behaviors = Behaviors::NEXT;
-        for statement in &self[block] {
+        for statement in self.statements(block) {
             behaviors = behaviors.difference(Behaviors::NEXT) | statement.behaviors;
             if !behaviors.contains(Behaviors::NEXT) {
                 break;

@@ -189,6 +189,7 @@ impl Parser<'_, '_> {
             return_attributes = self.attributes()?;
             return_type = Some(self.type_specifier()?);
         }
+        let first_statement = self.ast.statements.len();
         // Parameters come into scope only here, and share the scope of the body.
         let body = self.scoped(|parser| {
             parameters.clone().for_each(|parameter| parser.declare_local(id(parameter)));
@@ -202,6 +203,7 @@ impl Parser<'_, '_> {
             return_attributes,
             return_type,
             body,
+            statement_count: (self.ast.statements.len() - first_statement) as u32,
             span: self.span_from(start),
         })
     }

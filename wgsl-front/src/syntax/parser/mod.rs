@@ -13,7 +13,7 @@ mod statement;
 use la_arena::Arena;
 use smallvec::SmallVec;
 
-use super::ast::{Ast, Ident, LocalId, Pools, Stmt};
+use super::ast::{Ast, Ident, LocalId, Pools};
 use super::lexer::{BATCH, Lexer};
 use super::symbols::Symbols;
 use super::token::{Token, TokenKind};
@@ -45,8 +45,6 @@ struct Parser<'a, 's> {
     token: Token,
     /// The end of the last token that was consumed.
     previous_end: u32,
-    /// The statements of the blocks that are open, outermost first.
-    open_statements: Vec<Stmt>,
     /// The locals in scope, each with the local that it hides.
     visible: SmallVec<[(LocalId, Option<LocalId>); 16]>,
     /// Where in `visible` the innermost scope starts.
@@ -74,8 +72,8 @@ impl<'a, 's> Parser<'a, 's> {
             has_forward_uses: false,
             locals: Arena::with_capacity(one_per(160)),
             exprs: Arena::with_capacity(one_per(12)),
+            statements: Vec::with_capacity(one_per(64)),
             pools: Pools {
-                statements: Vec::with_capacity(one_per(96)),
                 attributes: Vec::with_capacity(16),
                 full_exprs: Vec::with_capacity(16),
                 ..Pools::default()
@@ -90,7 +88,6 @@ impl<'a, 's> Parser<'a, 's> {
             batch,
             next: 1,
             previous_end: 0,
-            open_statements: Vec::with_capacity(16),
             visible: SmallVec::new(),
             scope_start: 0,
             expression_depth: 0,

@@ -54,8 +54,7 @@ impl Parser<'_, '_> {
 
     /// Parses up to the end of a block. A `continuing` block may end in `break if`.
     fn statements(&mut self, in_continuing: bool) -> Result<Block> {
-        let first = self.open_statements.len();
-        let mut outcome = Ok(());
+        let (mut block, mut last) = (Block::EMPTY, Block::EMPTY);
         while !matches!(self.token.kind, T::RightBrace | T::Continuing | T::End | T::Fn | T::Struct)
         {
             if self.eat(T::Semicolon) {
@@ -64,25 +63,26 @@ impl Parser<'_, '_> {
             let start = self.token.span.start;
             match self.statement() {
                 Ok(kind) => {
-                    let statement = self.finish(kind, start);
                     if matches!(kind, StmtKind::BreakIf(_)) {
-                        self.check_break_if(statement.span, in_continuing);
+                        self.check_break_if(self.span_from(start), in_continuing);
                     }
-                    self.open_statements.push(statement);
+                    let added = self.add_statement(kind, start);
+                    match std::mem::replace(&mut last, added).first() {
+                        Some(previous) => self.ast.statements[previous].rest = added,
+                        None => block = added,
+                    }
                 }
                 Err(Reported) => {
                     self.skip_statement(start);
                     // Whatever left this block open has been reported.
                     if self.sink.is_full() || matches!(self.token.kind, T::End | T::Fn | T::Struct)
                     {
-                        outcome = Err(Reported);
-                        break;
+                        return Err(Reported);
                     }
                 }
             }
         }
-        let block = self.ast.pools.add(self.open_statements.drain(first..));
-        outcome.map(|()| block)
+        Ok(block)
     }
 
     fn check_break_if(&mut self, span: Span, in_continuing: bool) {
@@ -93,8 +93,12 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn finish(&self, kind: StmtKind, start: u32) -> Stmt {
-        Stmt { kind, behaviors: Behaviors::of(kind, &self.ast), span: self.span_from(start) }
+    /// Adds a statement that has just ended, as a block of its own.
+    #[inline]
+    fn add_statement(&mut self, kind: StmtKind, start: u32) -> Block {
+        let (behaviors, span) = (Behaviors::of(kind, &self.ast), self.span_from(start));
+        self.ast.statements.push(Stmt { kind, rest: Block::EMPTY, behaviors, span });
+        Block::starting_at(self.ast.statements.len() - 1)
     }
 
     fn statement(&mut self) -> Result<StmtKind> {
@@ -296,8 +300,7 @@ impl Parser<'_, '_> {
         }
         let start = self.token.span.start;
         let kind = parse(self)?;
-        let statement = self.finish(kind, start);
-        Ok(self.ast.pools.add([statement]))
+        Ok(self.add_statement(kind, start))
     }
 
     fn while_statement(&mut self) -> Result<StmtKind> {
