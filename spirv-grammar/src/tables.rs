@@ -199,6 +199,13 @@ impl fmt::Debug for Op {
     }
 }
 
+impl EnumerantInfo {
+    /// Whether one of its parameters is an id.
+    pub fn takes_ids(&self) -> bool {
+        self.parameters.iter().any(|operand| operand.kind.is_id_use())
+    }
+}
+
 impl OperandInfo {
     /// The specification's name for the operand, or else the name of its kind.
     pub fn label(&self) -> &'static str {

@@ -62,6 +62,16 @@ macro_rules! ensure {
 
 pub(crate) use {bail, ensure, fault, standalone};
 
+/// There are no more of `what` than one of the universal limits, which `flag` raises.
+#[inline]
+pub(crate) fn ensure_within(count: usize, limit: u32, what: &str, flag: &'static str) -> Check {
+    if count > limit as usize {
+        let fault = fault!("{count} {what} are more than the limit of {limit}");
+        return Err(fault.rule(Rule::Limit).remedy(Remedy::flag(flag)));
+    }
+    Ok(())
+}
+
 impl Fault {
     #[cold]
     #[inline(never)]
@@ -148,6 +158,8 @@ pub(crate) struct Findings {
     /// A finding is listed once for each instruction, or for each function if an entry point is its
     /// cause.
     seen: FxHashSet<(u32, String)>,
+    /// The instructions found to use a tainted id. One can have a fault in each of its operands.
+    excused: FxHashSet<u32>,
 }
 
 impl Context<'_> {
@@ -181,7 +193,8 @@ impl Context<'_> {
     #[cold]
     #[inline(never)]
     fn record(&self, offset: u32, rule: Rule, Fault(mut finding): Fault) {
-        if self.findings.borrow().truncated || self.uses_tainted(offset) {
+        let mut findings = self.findings.borrow_mut();
+        if findings.truncated || findings.excused.contains(&offset) {
             return;
         }
         finding.rule.get_or_insert(rule);
@@ -190,17 +203,21 @@ impl Context<'_> {
         }
         let function = finding.entry_point.and_then(|_| self.function_at(finding.offset));
         let place = function.map_or(finding.offset, |index| self.functions[index].offset);
-        let mut findings = self.findings.borrow_mut();
-        if findings.seen.insert((place, finding.message.clone())) {
-            findings.truncated = findings.list.len() >= self.options.max_errors.max(1);
-            if !findings.truncated {
-                findings.list.push(*finding);
-            }
+        let key = (place, finding.message.clone());
+        if findings.seen.contains(&key) {
+            return;
+        }
+        if self.uses_any(offset, &findings.tainted) {
+            findings.excused.insert(offset);
+        } else if findings.list.len() >= self.options.max_errors.max(1) {
+            findings.truncated = true;
+        } else {
+            findings.seen.insert(key);
+            findings.list.push(*finding);
         }
     }
 
-    fn uses_tainted(&self, offset: u32) -> bool {
-        let tainted = &self.findings.borrow().tainted;
+    fn uses_any(&self, offset: u32, tainted: &FxHashSet<Id>) -> bool {
         let mut found = false;
         if !tainted.is_empty() {
             self.for_each_id(self.inst_at(offset), |id, _| {

@@ -1,17 +1,24 @@
 //! Directed graphs over small integers, and their dominator trees. Nothing here recurses.
 
+use bumpalo::Bump;
+
+use crate::context::List;
+
 /// No node.
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// Each node's neighbours, in one array.
-#[derive(Default)]
-pub(crate) struct Graph {
+pub(crate) struct Graph<'a> {
     /// Where each node's neighbours end.
-    ends: Vec<u32>,
-    edges: Vec<u32>,
+    ends: List<'a, u32>,
+    edges: List<'a, u32>,
 }
 
-impl Graph {
+impl<'a> Graph<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Graph { ends: List::new_in(arena), edges: List::new_in(arena) }
+    }
+
     pub fn clear(&mut self, nodes: usize) {
         self.ends.clear();
         self.edges.clear();
@@ -58,14 +65,13 @@ impl Graph {
 }
 
 /// The dominator tree from node 0, by Lengauer and Tarjan's method with path compression.
-#[derive(Default)]
-pub(crate) struct Dominators {
-    nodes: Vec<Node>,
+pub(crate) struct Dominators<'a> {
+    nodes: List<'a, Node>,
     /// The reachable nodes, as a depth-first search enters them.
-    preorder: Vec<u32>,
+    preorder: List<'a, u32>,
     /// The same, as it leaves them.
-    postorder: Vec<u32>,
-    stack: Vec<(u32, u32)>,
+    postorder: List<'a, u32>,
+    stack: List<'a, (u32, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -101,7 +107,16 @@ const UNREACHED: Node = Node {
     next: NONE,
 };
 
-impl Dominators {
+impl<'a> Dominators<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Dominators {
+            nodes: List::new_in(arena),
+            preorder: List::new_in(arena),
+            postorder: List::new_in(arena),
+            stack: List::new_in(arena),
+        }
+    }
+
     pub fn compute(&mut self, successors: &Graph, predecessors: &Graph) {
         self.search(successors);
         for index in (1..self.preorder.len()).rev() {
@@ -273,7 +288,9 @@ mod tests {
     #[test]
     fn dominance_follows_its_definition_on_random_graphs() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let (mut graph, mut reversed, mut dominators) = <(Graph, Graph, Dominators)>::default();
+        let arena = &Bump::new();
+        let (mut graph, mut reversed) = (Graph::new(arena), Graph::new(arena));
+        let mut dominators = Dominators::new(arena);
         for _ in 0..2_000 {
             let count = rng.u32(1..16);
             graph.clear(0);

@@ -59,7 +59,8 @@ use sinopia_spirv_grammar::{native_order, words_from_bytes};
 /// Validates a module's words, in either byte order.
 pub fn validate(words: &[u32], options: &Options) -> Result<(), Errors> {
     let words = native_order(words);
-    let mut cx = context::Context::new(&words, options);
+    let arena = context::arena_for(&words);
+    let mut cx = context::Context::new(&words, options, &arena);
     if scan::scan(&mut cx) {
         rules::check(&cx);
     }

@@ -46,6 +46,12 @@ pub(crate) const ERRORS: usize = 50;
 /// Words in a module (1 GiB), which lets positions be 32 bits wide.
 pub(crate) const MODULE_WORDS: usize = 1 << 28;
 
+/// The words of a module for which room is set aside at once; a longer one gets more as it needs it.
+pub(crate) const PLANNED_WORDS: usize = 1 << 18;
+
+/// Decorations on one id or member. Few kinds can repeat, and a query walks the list.
+pub(crate) const TARGET_DECORATIONS: usize = 1_024;
+
 /// Decorations after each group is copied to its targets, which can square their number.
 pub(crate) const GROUP_DECORATIONS: usize = 1 << 21;
 
@@ -61,6 +67,9 @@ pub(crate) const LOCATIONS: u32 = 4_096;
 
 /// Characters of an instruction's assembly that an error shows.
 pub(crate) const SHOWN_ASSEMBLY: usize = 400;
+
+/// Words of an entry point's name that a message shows.
+pub(crate) const SHOWN_NAME_WORDS: usize = 64;
 
 /// Functions that an error shows at each end of a call path.
 pub(crate) const SHOWN_CALLS: usize = 6;

@@ -5,9 +5,7 @@ use std::fmt;
 
 use sinopia_spirv_grammar::FPEncoding;
 
-use crate::Rule;
-use crate::context::{Context, Id, Inst, Type};
-use crate::fault::{Check, Fault, OneOf, fault};
+use crate::fault::OneOf;
 
 /// A set of types: some kinds of component, widths, forms and component counts.
 ///
@@ -196,71 +194,5 @@ impl fmt::Display for Shape {
         }
         text += &format!("{} {}", OneOf(named(kinds)), OneOf(named(forms)));
         write!(f, "{} {text}", if text.starts_with(['i', 'I', 'u', '8']) { "an" } else { "a" })
-    }
-}
-
-/// The checks that most instructions are made of. Operands count from 0, after the result.
-impl Context<'_> {
-    /// The result's type, which must be in `shape`.
-    #[inline]
-    pub fn result(&self, inst: Inst, shape: Shape) -> Check<&Type> {
-        let ty = self.ty(inst.result_type);
-        if ty.is(shape) { Ok(ty) } else { Err(self.wrong_result(inst, &shape)) }
-    }
-
-    /// The type of an operand, which must be in `shape`.
-    #[inline]
-    pub fn operand(&self, inst: Inst, index: usize, shape: Shape) -> Check<&Type> {
-        let ty = self.type_of(inst.id(index));
-        if ty.is(shape) { Ok(ty) } else { Err(self.wrong_operand(inst, index, &shape)) }
-    }
-
-    /// An operand must have exactly this type.
-    #[inline]
-    pub fn operand_is(&self, inst: Inst, index: usize, ty: Id) -> Check {
-        if self.type_of(inst.id(index)).id == ty {
-            Ok(())
-        } else {
-            Err(self.wrong_operand(inst, index, &ty))
-        }
-    }
-
-    /// The result must have exactly this type.
-    #[inline]
-    pub fn result_is(&self, inst: Inst, ty: Id) -> Check {
-        if inst.result_type == ty { Ok(()) } else { Err(self.wrong_result(inst, &ty)) }
-    }
-
-    /// The type of an operand, which must be a typed or untyped pointer.
-    #[inline(always)]
-    pub fn pointer(&self, inst: Inst, index: usize) -> Check<&Type> {
-        let ty = self.type_of(inst.id(index));
-        if ty.is_pointer() { Ok(ty) } else { Err(self.wrong_operand(inst, index, &"a pointer")) }
-    }
-
-    /// "The result type of OpX must be `expected`, but it is ...".
-    #[cold]
-    #[inline(never)]
-    pub fn wrong_result(&self, inst: Inst, expected: &dyn fmt::Display) -> Fault {
-        let (name, found) = (self.inst_name(inst), inst.result_type);
-        fault!("the result type of {name} must be {expected}, but it is {found}")
-            .rule(Rule::ResultType)
-    }
-
-    /// "The type of OpX's Y must be `expected`, but ...", with the grammar's name for the operand.
-    #[cold]
-    #[inline(never)]
-    pub fn wrong_operand(&self, inst: Inst, index: usize, expected: &dyn fmt::Display) -> Fault {
-        let (name, operand, id) =
-            (self.inst_name(inst), self.operand_name(inst, index), inst.id(index));
-        match self.type_of(id).id {
-            Id::NONE => {
-                fault!("the type of {name}'s {operand} must be {expected}, but {id} is not a value")
-            }
-            found => fault!(
-                "the type of {name}'s {operand} must be {expected}, but {id} has type {found}"
-            ),
-        }
-        .rule(Rule::OperandType)
     }
 }

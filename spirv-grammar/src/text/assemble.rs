@@ -50,6 +50,9 @@ pub enum AssembleErrorKind {
         /// The token.
         found: String,
     },
+    /// The text ends where this should be.
+    #[error("expected {0}, but the text ends")]
+    EarlyEnd(&'static str),
     /// The grammar has no such name.
     #[error("`{name}` is not a known {kind}")]
     UnknownName {
@@ -142,11 +145,9 @@ pub fn assemble_with(text: &str, options: AssembleOptions) -> Result<Vec<u32>, A
 }
 
 fn version_comment(text: &str) -> Option<Version> {
-    let comments = text[..Lexer::new(text).peek().offset].split(['\n', '\r']);
-    let (major, minor) = comments
-        .into_iter()
-        .find_map(|line| line.trim().strip_prefix("; Version: "))?
-        .split_once('.')?;
+    let mut comments = text[..Lexer::new(text).peek().offset].split(['\n', '\r']);
+    let (major, minor) =
+        comments.find_map(|line| line.trim().strip_prefix("; Version: "))?.split_once('.')?;
     Some(Version::new(major.parse().ok()?, minor.parse().ok()?))
 }
 
@@ -159,17 +160,23 @@ fn fault(token: Token, kind: Kind) -> Fault {
 }
 
 fn unexpected(token: Token, expected: &'static str) -> Fault {
-    fault(token, Kind::Unexpected { expected, found: excerpt(token.text) })
+    match token.text {
+        "" => fault(token, Kind::EarlyEnd(expected)),
+        text => fault(token, Kind::Unexpected { expected, found: excerpt(text) }),
+    }
 }
 
 fn unknown(token: Token, kind: &'static str) -> Fault {
     fault(token, Kind::UnknownName { kind, name: excerpt(token.text) })
 }
 
+/// The start of a token, with escapes for what cannot be seen, such as a no-break space.
 fn excerpt(text: &str) -> String {
     text.chars()
         .take(80)
-        .flat_map(|c| if c.is_control() { c.escape_debug().collect() } else { vec![c] })
+        .flat_map(
+            |c| if matches!(c, '"' | '\'' | '\\') { vec![c] } else { c.escape_debug().collect() },
+        )
         .collect()
 }
 

@@ -65,6 +65,8 @@ fn errors_name_their_place_and_cause() {
         ("OpCapability Shaders", "1:14: `Shaders` is not a known Capability"),
         ("%a = OpIAdd %t %x\nOpNop", "1:6: OpIAdd lacks its Operand 2 operand"),
         ("OpTypeVoid", "1:1: OpTypeVoid has a result: write `%name = OpTypeVoid`"),
+        ("OpNop\n%a =", "2:5: expected a new instruction, but the text ends"),
+        ("OpNop\u{a0}", "1:1: `OpNop\\u{a0}` is not a known instruction"),
         ("%a = OpNop", "1:1: this instruction has no result to assign"),
         ("OpName %a \"open\\\"", "1:11: this string is never closed"),
         (

@@ -20,6 +20,12 @@ const RARE: u64 = 1 << 62;
 const ON_MEMBER: u64 = 1 << 63;
 
 impl Applied<'_> {
+    /// The id or member that it is on.
+    #[inline]
+    pub fn place(&self) -> (Id, Option<u32>) {
+        (self.target, self.member)
+    }
+
     /// The first parameter.
     #[inline]
     pub fn value(&self) -> u32 {
@@ -35,8 +41,11 @@ fn filter_bit(kind: Decoration) -> u64 {
 impl<'a> Context<'a> {
     /// Makes the queries below work, once all decorations are listed.
     pub fn index_decorations(&mut self) {
-        self.decorations.sort_by_key(|applied| (applied.target, applied.member));
+        self.decorations.sort_by_key(Applied::place);
         for (index, applied) in self.decorations.iter().enumerate().rev() {
+            if !self.ids.is_in_bound(applied.target) {
+                continue;
+            }
             let def = self.ids.get_mut(applied.target);
             def.first_decoration = index as u32;
             def.decorations |=
@@ -94,13 +103,13 @@ impl<'a> Context<'a> {
             self.decorations_onward(structure)
         };
         // Most structures are small.
-        let is_before = |applied: &Applied| (applied.target, applied.member) < key;
+        let is_before = |applied: &Applied| applied.place() < key;
         let near = all.len().min(24);
         let start = all[..near]
             .iter()
             .position(|applied| !is_before(applied))
             .unwrap_or_else(|| all.partition_point(is_before));
-        all[start..].iter().take_while(move |applied| (applied.target, applied.member) == key)
+        all[start..].iter().take_while(move |applied| applied.place() == key)
     }
 
     /// The first parameter of a decoration, if the member has it.

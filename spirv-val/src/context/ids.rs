@@ -1,5 +1,6 @@
 //! The table of ids.
 
+use bumpalo::Bump;
 use sinopia_spirv_grammar::Op;
 
 use super::{Context, Id, Inst};
@@ -61,20 +62,28 @@ const BLANK: Def = Def {
 ///
 /// The hashing is spelled out since a call to a map, however cold, would cost every caller registers.
 #[derive(Default)]
-pub(crate) struct Ids {
-    dense: Vec<Def>,
+pub(crate) struct Ids<'a> {
+    dense: &'a mut [Def],
     /// Open addressing, with `Id::NONE` for a free slot. It has a slot for each word, so it never fills.
     sparse: Vec<(Id, Def)>,
     module_words: usize,
+    bound: u32,
 }
 
-impl Ids {
-    pub fn new(bound: u32, module_words: usize) -> Ids {
-        Ids {
-            dense: vec![BLANK; module_words.min(bound as usize).max(1)],
-            sparse: Vec::new(),
-            module_words,
-        }
+impl<'a> Ids<'a> {
+    pub fn new(bound: u32, module_words: usize, arena: &'a Bump) -> Self {
+        let dense = arena.alloc_slice_fill_copy(module_words.min(bound as usize).max(1), BLANK);
+        Ids { dense, sparse: Vec::new(), module_words, bound }
+    }
+
+    /// Whether an instruction may define `id`.
+    #[inline]
+    pub fn is_in_bound(&self, id: Id) -> bool {
+        id != Id::NONE && id.0 < self.bound
+    }
+
+    pub fn bound(&self) -> u32 {
+        self.bound
     }
 
     #[inline(always)]
@@ -88,6 +97,7 @@ impl Ids {
         }
     }
 
+    /// The entry of an id that is in the bound.
     #[inline]
     pub fn get_mut(&mut self, id: Id) -> &mut Def {
         if (id.0 as usize) < self.dense.len() {

@@ -157,10 +157,17 @@ impl<'a> Context<'a> {
         self.inst_at(inst.offset + (self.words[inst.offset as usize] >> 16))
     }
 
+    /// The set that `id` imports.
+    #[inline]
+    pub fn imported_set(&self, id: Id) -> Option<ExtInstSet> {
+        let def = self.ids.get(id);
+        if def.op == Op::ExtInstImport { self.imports[def.index as usize] } else { None }
+    }
+
     /// The set of an extended instruction, or `None` for any other.
     #[inline]
     pub fn ext_inst_set(&self, inst: Inst) -> Option<ExtInstSet> {
-        if inst.is_ext_inst() { grammar::Context::ext_inst_set(self, inst.word(0)) } else { None }
+        if inst.is_ext_inst() { self.imported_set(inst.id(0)) } else { None }
     }
 
     pub fn is_non_semantic(&self, inst: Inst) -> bool {
@@ -228,7 +235,6 @@ impl grammar::Context for Context<'_> {
 
     #[inline]
     fn ext_inst_set(&self, id: u32) -> Option<ExtInstSet> {
-        let def = self.ids.get(Id(id));
-        if def.op == Op::ExtInstImport { self.imports[def.index as usize] } else { None }
+        self.imported_set(Id(id))
     }
 }

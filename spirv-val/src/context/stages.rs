@@ -12,6 +12,7 @@ use sinopia_spirv_grammar::{ExecutionMode, ExecutionModel, Op, string_words};
 use super::{Context, Id, Inst};
 use crate::Rule;
 use crate::fault::{Check, Fault, OneOf, fault};
+use crate::limits::SHOWN_NAME_WORDS;
 
 macro_rules! stages {
     ($($name:ident $model:ident $bit:literal,)*) => {
@@ -53,6 +54,8 @@ impl Stages {
     pub const MESH: Stages = Stages::any(&[Self::MESH_NV, Self::MESH_EXT]);
     /// The shader stages that run in workgroups.
     pub const WORKGROUP: Stages = Stages::any(&[Self::COMPUTE, Self::TASK, Self::MESH]);
+    /// The stages that can trace a ray.
+    pub const TRACING: Stages = Stages::any(&[Self::RAY_GENERATION, Self::CLOSEST_HIT, Self::MISS]);
     pub const RAY_TRACING: Stages = Stages::any(&[
         Self::RAY_GENERATION,
         Self::INTERSECTION,
@@ -117,7 +120,8 @@ impl<'a> EntryPoint<'a> {
 
 impl fmt::Display for EntryPoint<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} entry point {:?}", self.model, self.name())
+        let shown = self.name.get(..SHOWN_NAME_WORDS).unwrap_or(self.name);
+        write!(f, "{} entry point {:?}", self.model, sinopia_spirv_grammar::string(shown))
     }
 }
 

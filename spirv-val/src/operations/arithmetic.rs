@@ -2,8 +2,8 @@
 
 use sinopia_spirv_grammar::{Capability, FPEncoding, Op};
 
-use super::signature::may_be_equal;
-use crate::context::{Context, Inst, Type};
+use super::expect::{agree, made_of, may_be_equal, needs};
+use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, ensure};
 use crate::shape::Shape;
 
@@ -84,9 +84,7 @@ pub(super) fn integer(cx: &Context, inst: Inst, first: usize, shape: Shape) -> C
 pub(super) fn extended(cx: &Context, inst: Inst) -> Check {
     let shape = if inst.op == Op::SMulExtended { INTS } else { UINTS };
     let half = match cx.members(cx.ty(inst.result_type)) {
-        [low, high] if low == high => {
-            Some(cx.ty(crate::context::Id(*low))).filter(|half| half.is(shape))
-        }
+        [low, high] if low == high => Some(cx.ty(Id(*low))).filter(|half| half.is(shape)),
         _ => None,
     };
     let half = half.ok_or_else(|| {
@@ -244,45 +242,4 @@ pub(super) fn mixed_dot(cx: &Context, inst: Inst) -> Check {
         }
         (None, _) => needs(cx, inst, Capability::DotProductFloat16AccFloat32VALVE),
     }
-}
-
-/// The instruction needs a capability for the types that it is used with.
-pub(super) fn needs(cx: &Context, inst: Inst, capability: Capability) -> Check {
-    if cx.has(capability) {
-        return Ok(());
-    }
-    let fault = crate::fault::fault!(
-        "with these operands, {} needs the {capability} capability",
-        cx.inst_name(inst)
-    );
-    Err(fault.rule(crate::Rule::Capability))
-}
-
-/// The type of an operand, which must be in `shape` and have the component type of `like`.
-#[inline]
-pub(super) fn made_of<'c>(
-    cx: &'c Context,
-    inst: Inst,
-    index: usize,
-    shape: Shape,
-    like: &Type,
-) -> Check<&'c Type> {
-    let ty = cx.operand(inst, index, shape)?;
-    cx.operand_meets(
-        inst,
-        index,
-        ty.scalar == like.scalar,
-        format_args!("made of {}", like.scalar),
-    )?;
-    Ok(ty)
-}
-
-#[inline]
-pub(super) fn agree(inst: Inst, what: &str, left: u32, right: u32) -> Check {
-    ensure!(
-        may_be_equal(left, right),
-        "in {}, {what} must agree, but are {left} and {right}",
-        inst.op
-    );
-    Ok(())
 }

@@ -2,8 +2,8 @@
 
 use sinopia_spirv_grammar::{CooperativeMatrixUse as Use, Op, Scope};
 
-use super::arithmetic::agree;
 use super::cooperative_matrix::{KHR, Matrix};
+use super::expect::agree;
 use super::signature::{INT, Want};
 use crate::context::{Context, Inst, Type};
 use crate::fault::{Check, ensure};

@@ -2,7 +2,7 @@
 
 use sinopia_spirv_grammar::{Capability, Op, StorageClass};
 
-use super::arithmetic::needs;
+use super::expect::needs;
 use super::{scope, semantics};
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, OneOf, ensure};

@@ -2,12 +2,11 @@
 
 use sinopia_spirv_grammar::{Capability, Op};
 
-use super::arithmetic::{agree, made_of};
-use super::signature::may_be_equal;
+use super::expect::{agree, made_of, may_be_equal};
 use crate::context::{Contains, Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure};
 use crate::limits::COMPOSITE_INDEXES;
-use crate::rules::logically_match;
+use crate::rules::{Likeness, types_match};
 use crate::shape::Shape;
 
 /// In `OpVectorShuffle`, a component that is left undefined.
@@ -120,7 +119,7 @@ fn count_components(cx: &Context, inst: Inst, result: &Type) -> Check<u32> {
     Ok(total)
 }
 
-pub(super) fn replicate(cx: &Context, inst: Inst) -> Check {
+pub(crate) fn replicate(cx: &Context, inst: Inst) -> Check {
     let result = cx.ty(inst.result_type);
     match result.op {
         Op::TypeStruct => {
@@ -189,7 +188,8 @@ pub(super) fn copy(cx: &Context, inst: Inst) -> Check {
 
 pub(super) fn copy_logical(cx: &Context, inst: Inst) -> Check {
     let source = cx.type_of(inst.id(0)).id;
-    let holds = source != inst.result_type && logically_match(cx, source, inst.result_type);
+    let holds =
+        source != inst.result_type && types_match(cx, source, inst.result_type, Likeness::Parts);
     cx.result_meets(inst, holds, format_args!("another type that logically matches {source}"))?;
     computable(cx, inst)
 }

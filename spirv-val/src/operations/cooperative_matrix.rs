@@ -5,8 +5,9 @@ use sinopia_spirv_grammar::{
     CooperativeMatrixUse as Use, Decoration, ExecutionMode, FPEncoding, Op, Scope, StorageClass,
 };
 
-use super::arithmetic::{agree, made_of, needs};
-use super::signature::{BOOL, INT, UINT, Want, may_be_equal};
+use super::expect::{agree, made_of, may_be_equal, needs};
+use super::signature::{BOOL, INT, UINT, Want};
+use crate::Rule;
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, OneOf, bail, ensure, standalone};
 use crate::rules::dereferenced;
@@ -50,28 +51,13 @@ impl Matrix {
     /// The scopes agree, and so do the sizes, crosswise if `transposed`.
     fn has_size_of(self, inst: Inst, other: Matrix, transposed: bool) -> Check {
         self.has_scope_of(inst, other)?;
-        let (rows, columns) =
-            if transposed { (other.columns, other.rows) } else { (other.rows, other.columns) };
-        agree(
-            inst,
-            if transposed {
-                "one matrix's rows and the other's columns"
-            } else {
-                "the matrices' rows"
-            },
-            self.rows,
-            rows,
-        )?;
-        agree(
-            inst,
-            if transposed {
-                "one matrix's columns and the other's rows"
-            } else {
-                "the matrices' columns"
-            },
-            self.columns,
-            columns,
-        )
+        if transposed {
+            agree(inst, "one matrix's rows and the other's columns", self.rows, other.columns)?;
+            agree(inst, "one matrix's columns and the other's rows", self.columns, other.rows)
+        } else {
+            agree(inst, "the matrices' rows", self.rows, other.rows)?;
+            agree(inst, "the matrices' columns", self.columns, other.columns)
+        }
     }
 
     fn has_scope_of(self, inst: Inst, other: Matrix) -> Check {
@@ -100,15 +86,23 @@ pub(super) fn check_type(cx: &Context, inst: Inst) -> Check {
     }
     cx.operands_fit(inst, 1, &[Want::Constant(Shape::INT); 4])?;
     match cx.constant_u32(inst.id(1)).map(Scope) {
-        None | Some(Scope::Subgroup) => Ok(()),
-        Some(Scope::Workgroup) => follows_workgroup_size(cx, inst),
+        None | Some(Scope::Subgroup | Scope::Workgroup) => Ok(()),
         Some(scope) => {
             bail!(vuid "Scope-12243", "a cooperative matrix's scope is Workgroup or Subgroup, not {scope}")
         }
     }
 }
 
-/// A matrix that a workgroup shares is declared once the workgroup's size is known.
+/// A matrix that a workgroup shares is declared once the workgroup's size is known. If the first
+/// one is, so are the rest.
+pub(super) fn check_workgroup_types(cx: &Context) {
+    let mut matrices = cx.types.iter().filter(|ty| ty.is_cooperative_matrix());
+    if let Some(first) = matrices.find(|ty| Matrix::of(cx, ty).scope == Some(Scope::Workgroup)) {
+        let inst = cx.def(first.id);
+        cx.report(inst, Rule::Cooperative, follows_workgroup_size(cx, inst));
+    }
+}
+
 fn follows_workgroup_size(cx: &Context, inst: Inst) -> Check {
     for entry_point in &cx.entry_points {
         let Some(mode) = cx.mode(entry_point.function, ExecutionMode::LocalSizeId) else {
@@ -202,7 +196,6 @@ pub(super) fn convert(cx: &Context, inst: Inst) -> Check {
 pub(super) fn multiply_add(cx: &Context, inst: Inst) -> Check {
     let kind = if inst.op == Op::CooperativeMatrixMulAddKHR { KHR } else { NV };
     let result = Matrix::of(cx, cx.result_fits(inst, kind)?);
-
     let operand = |index, usage| {
         let matrix = Matrix::of(cx, cx.operand_fits(inst, index, kind)?);
         cx.operand_meets(inst, index, matrix.may_be_for(usage), format_args!("a {usage} matrix"))
@@ -372,13 +365,6 @@ pub(super) fn per_element(cx: &Context, inst: Inst) -> Check {
 
 /// The return type and parameter types of the function that an operand names.
 pub(super) fn callee<'a>(cx: &Context<'a>, inst: Inst, index: usize) -> Check<(Id, &'a [u32])> {
-    let function = cx.def(inst.id(index));
-    ensure!(
-        function.op == Op::Function,
-        "{} needs a function, but {} is not one",
-        inst.op,
-        inst.id(index)
-    );
-    let ty = cx.def(function.id(1));
+    let ty = cx.def(cx.function_operand(inst, index)?.id(1));
     Ok((ty.id(0), ty.rest(1)))
 }

@@ -2,8 +2,8 @@
 
 use sinopia_spirv_grammar::{ComponentType, Op};
 
-use super::arithmetic::agree;
 use super::cooperative_matrix::SHARED_MEMORY;
+use super::expect::{agree, made_of};
 use super::signature::{BOOL, INT, Want};
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::Check;
@@ -29,8 +29,7 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
         Op::CooperativeVectorOuterProductAccumulateNV => {
             array(cx, inst, 0)?;
             cx.operands_fit(inst, 2, &[VECTOR, VECTOR, INT, SETTING, INT])?;
-            super::arithmetic::made_of(cx, inst, 3, Shape::SCALAR.vectors(), cx.type_of(inst.id(2)))
-                .map(drop)
+            made_of(cx, inst, 3, Shape::SCALAR.vectors(), cx.type_of(inst.id(2))).map(drop)
         }
         _ => multiply(cx, inst),
     }

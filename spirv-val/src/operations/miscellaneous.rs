@@ -8,8 +8,7 @@ use super::relational::BOOLS;
 use super::scope;
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, ensure};
-use crate::rules::dereferenced;
-use crate::rules::logically_match;
+use crate::rules::{Likeness, dereferenced, types_match};
 use crate::shape::Shape;
 
 pub(super) fn read_clock(cx: &Context, inst: Inst) -> Check {
@@ -34,7 +33,7 @@ pub(super) fn abort(cx: &Context, inst: Inst) -> Check {
     cx.operand_meets(
         inst,
         1,
-        logically_match(cx, declared, found),
+        types_match(cx, declared, found, Likeness::Parts),
         format_args!("one that logically matches {declared}"),
     )
 }

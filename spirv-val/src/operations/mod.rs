@@ -12,6 +12,7 @@ mod composite;
 mod conversion;
 mod cooperative_matrix;
 mod cooperative_vector;
+mod expect;
 mod extended;
 mod graph;
 mod group;
@@ -31,8 +32,7 @@ mod tensor_addressing;
 use sinopia_spirv_grammar::{Capability, Class, ExtInstSet, Op};
 
 use self::arithmetic::{FLOATS, INTS, UINTS};
-
-pub(crate) use self::composite::extract;
+pub(crate) use self::composite::{extract, replicate};
 pub(crate) use self::image::takes_sampled_image;
 use self::relational::BOOLS;
 pub(crate) use self::scope::{execution as execution_scope, memory as memory_scope};
@@ -312,11 +312,17 @@ pub(crate) fn finish(cx: &Context) {
     ]) {
         image::check_processed_textures(cx);
     }
+    if cx.has_any(&[Capability::CooperativeMatrixKHR, Capability::CooperativeMatrixNV]) {
+        cooperative_matrix::check_workgroup_types(cx);
+    }
     if cx.has(Capability::GraphARM) {
         graph::check_module(cx);
     }
     if cx.imports.iter().flatten().any(|set| set.is_debug_info()) {
         extended::check_debug_sources(cx);
+    }
+    if cx.imports.contains(&Some(ExtInstSet::ClspvReflection)) {
+        extended::check_clspv_kernels(cx);
     }
     if cx.imports.contains(&Some(ExtInstSet::GraphDebugInfo)) {
         extended::check_graph_debug_info(cx);

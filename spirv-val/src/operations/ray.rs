@@ -21,9 +21,6 @@ const TRIANGLE: Want = Array(Shape::FLOAT32.vector(3), Some(3));
 const SEGMENT_ENDS: Want = Array(Shape::FLOAT.vector(3), Some(2));
 const SEGMENT_RADII: Want = Array(Shape::FLOAT, Some(2));
 
-/// The stages that can trace a ray.
-const TRACING: Stages = Stages::any(&[Stages::RAY_GENERATION, Stages::CLOSEST_HIT, Stages::MISS]);
-
 type Signature = (Want, &'static [Want]);
 
 /// Checks an instruction of the ray extensions; `None` for any other.
@@ -44,10 +41,13 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Option<Check> {
 
 fn pipeline(op: Op) -> Option<(Signature, Stages)> {
     Some(match op {
-        Op::TraceRayKHR => {
-            ((Any, &[SCENE, INT, INT, INT, INT, INT, VEC3, FLOAT, VEC3, FLOAT, PAYLOAD]), TRACING)
+        Op::TraceRayKHR => (
+            (Any, &[SCENE, INT, INT, INT, INT, INT, VEC3, FLOAT, VEC3, FLOAT, PAYLOAD]),
+            Stages::TRACING,
+        ),
+        Op::ExecuteCallableKHR => {
+            ((Any, &[UINT, CALLABLE_DATA]), Stages::TRACING | Stages::CALLABLE)
         }
-        Op::ExecuteCallableKHR => ((Any, &[UINT, CALLABLE_DATA]), TRACING | Stages::CALLABLE),
         Op::ReportIntersectionKHR => ((BOOL, &[FLOAT, UINT]), Stages::INTERSECTION),
         Op::IgnoreIntersectionKHR | Op::TerminateRayKHR => ((Any, &[]), Stages::ANY_HIT),
         Op::ReorderThreadWithHintNV | Op::ReorderThreadWithHintEXT => {
@@ -116,11 +116,9 @@ fn hit_object(op: Op) -> Option<Signature> {
         Op::HitObjectRecordHitNV => {
             &[SCENE, INT, INT, INT, UINT, UINT, UINT, VEC3, FLOAT, VEC3, FLOAT, NV_ATTRIBUTES]
         }
-
         Op::HitObjectRecordHitWithIndexNV => {
             &[SCENE, INT, INT, INT, UINT, UINT, VEC3, FLOAT, VEC3, FLOAT, NV_ATTRIBUTES]
         }
-
         Op::HitObjectTraceRayNV
         | Op::HitObjectTraceRayEXT
         | Op::HitObjectTraceReorderExecuteEXT => {
@@ -181,7 +179,7 @@ fn check_hit_object(cx: &Context, inst: Inst, (result, operands): Signature) -> 
         !reorders || inst.args.len() != operands.len(),
         "{name} takes Hint and Bits together, or neither"
     );
-    cx.only_in(inst, if reorders { Stages::RAY_GENERATION } else { TRACING }, inst.op)
+    cx.only_in(inst, if reorders { Stages::RAY_GENERATION } else { Stages::TRACING }, inst.op)
 }
 
 /// A query is named by its declaration, or as an element of one.

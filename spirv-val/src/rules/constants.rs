@@ -2,10 +2,10 @@
 
 use sinopia_spirv_grammar::{Capability, Class, Decoration, Extension, Op, Version};
 
-use crate::Rule;
 use crate::context::{Contains, Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure, fault};
 use crate::shape::Shape;
+use crate::{Rule, operations};
 
 fn ensure_computable(ty: &Type) -> Check {
     if ty.holds(Contains::STORAGE_ONLY) {
@@ -75,13 +75,7 @@ pub(super) fn other(cx: &Context, inst: Inst) -> Check {
 }
 
 pub(super) fn function_pointer(cx: &Context, inst: Inst) -> Check {
-    let function = cx.def(inst.id(0));
-    ensure!(
-        function.op == Op::Function,
-        "{} needs a function, but {} is not one",
-        inst.op,
-        inst.id(0)
-    );
+    let function = cx.function_operand(inst, 0)?;
     let (pointer, ty) = (cx.ty(inst.result_type), function.id(1));
     cx.result_meets(
         inst,
@@ -179,15 +173,7 @@ fn tensor(cx: &Context, inst: Inst, ty: &Type) -> Check {
 
 fn replicated(cx: &Context, inst: Inst, ty: &Type) -> Check {
     constituent(cx, inst, inst.id(0))?;
-    match ty.op {
-        Op::TypeStruct => {
-            cx.members(ty).iter().try_for_each(|&member| cx.operand_is(inst, 0, Id(member)))
-        }
-        Op::TypeTensorARM => tensor(cx, inst, ty),
-        Op::TypeMatrix | Op::TypeArray => cx.operand_is(inst, 0, ty.element),
-        _ if ty.is_vector() || ty.is_cooperative_matrix() => cx.operand_is(inst, 0, ty.element),
-        _ => Err(cx.wrong_result(inst, &"a composite")),
-    }
+    if ty.op == Op::TypeTensorARM { tensor(cx, inst, ty) } else { operations::replicate(cx, inst) }
 }
 
 fn data(cx: &Context, inst: Inst, ty: &Type) -> Check {

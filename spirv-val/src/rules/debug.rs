@@ -24,10 +24,3 @@ pub(super) fn line(cx: &Context, inst: Inst) -> Check {
     );
     Ok(())
 }
-
-pub(super) fn forward_references(cx: &Context, inst: Inst) -> Check {
-    ensure!(cx.is_non_semantic(inst), "{} is only for non-semantic instruction sets", inst.op);
-    let looks_ahead = inst.ids(2).any(|id| cx.def(id).offset >= inst.offset);
-    ensure!(looks_ahead, "no operand is defined later, so this must be an OpExtInst");
-    Ok(())
-}

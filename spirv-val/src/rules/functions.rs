@@ -2,7 +2,7 @@
 
 use sinopia_spirv_grammar::{Capability, Decoration, LinkageType, Op, StorageClass as S};
 
-use super::matching::{has_decorations_of, types_match};
+use super::matching::{Likeness, has_decorations_of, types_match};
 use crate::context::{Context, Id, Inst};
 use crate::fault::{Check, bail, ensure, fault};
 use crate::{Remedy, Rule};
@@ -75,11 +75,10 @@ pub(super) fn call(cx: &Context, inst: Inst) -> Check {
 
 fn pointees_match(cx: &Context, argument: Id, parameter: Id) -> bool {
     let (given, taken) = (cx.ty(argument), cx.ty(parameter));
-    let are_alike = |a, b| has_decorations_of(cx, a, b);
     given.op == Op::TypePointer
         && taken.op == Op::TypePointer
-        && are_alike(argument, parameter)
-        && types_match(cx, given.element, taken.element, are_alike)
+        && has_decorations_of(cx, argument, parameter)
+        && types_match(cx, given.element, taken.element, Likeness::Decorations)
 }
 
 fn pointer_argument(cx: &Context, id: Id) -> Check {

@@ -16,7 +16,7 @@ mod types;
 
 use sinopia_spirv_grammar::{Class, Op, StorageClass};
 
-pub(crate) use self::matching::logically_match;
+pub(crate) use self::matching::{Likeness, types_match};
 pub(crate) use self::memory::access::dereferenced;
 pub(crate) use self::memory::{Access, ensure_variable_pointers, memory_operands};
 use crate::context::{Context, Inst, Stages};
@@ -31,7 +31,6 @@ pub(crate) fn check(cx: &Context) {
     }
     types::check_unique(cx);
     control_flow::check_functions(cx);
-
     modes::check_module(cx);
     decorations::check_module(cx);
     memory::check_module(cx);
@@ -145,11 +144,6 @@ fn instruction(cx: &Context, inst: Inst) -> (Rule, Check) {
         Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => (Rule::Memory, chains::compare(cx, inst)),
         Op::LifetimeStart | Op::LifetimeStop => (Rule::Memory, access::lifetime(cx, inst)),
 
-        Op::ExtInstWithForwardRefsKHR
-            if let refused @ Err(_) = debug::forward_references(cx, inst) =>
-        {
-            (Rule::Id, refused)
-        }
         Op::Function => (Rule::Function, functions::function(cx, inst)),
         Op::FunctionCall => (Rule::Function, functions::call(cx, inst)),
 

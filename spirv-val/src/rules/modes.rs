@@ -98,9 +98,7 @@ fn check(
     let Some(stages) = stages else {
         return Err(fault!("{function} has an execution mode, but is no entry point"));
     };
-    let takes_ids = kind
-        .info()
-        .is_some_and(|info| info.parameters.iter().any(|operand| operand.kind.is_id_use()));
+    let takes_ids = kind.info().is_some_and(|info| info.takes_ids());
     let spelling = if takes_ids { Op::ExecutionModeId } else { Op::ExecutionMode };
     ensure!(inst.op == spelling, "the {kind} mode must be declared with {spelling}");
     if takes_ids && kind != M::FPFastMathDefault {

@@ -7,11 +7,11 @@ use sinopia_spirv_grammar::{
     Capability as C, Decoration, Extension, FPEncoding, Op, StorageClass as S,
 };
 
+use crate::Rule;
 use crate::context::{Contains, Context, Id, Inst, Type};
-use crate::fault::{Check, OneOf, bail, ensure, fault};
+use crate::fault::{Check, OneOf, bail, ensure, ensure_within, fault};
 use crate::scan::STORAGE_16_BIT;
 use crate::shape::Shape;
-use crate::{Remedy, Rule};
 
 const STORAGE_8_BIT: &[C] = &[
     C::StorageBuffer8BitAccess,
@@ -31,10 +31,10 @@ pub(super) fn check_unique(cx: &Context) {
     let mut hashes = [0u64; 32];
     let is_new = |ty: &Type| {
         let hash = FxBuildHasher.hash_one((ty.op, ty.shape, ty.element, ty.count)) as usize;
-        let (word, bit) = (&mut hashes[hash / 64 % 32], u64::from(is_unique(&ty)) << (hash % 64));
+        let (word, bit) = (&mut hashes[hash / 64 % 32], 1 << (hash % 64));
         std::mem::replace(word, *word | bit) & bit == 0
     };
-    if cx.types.iter().all(is_new)
+    if cx.types.iter().filter(is_unique).all(is_new)
         || cx.has_extension(Extension::SPV_VALIDATOR_ignore_type_decl_unique)
     {
         return;
@@ -44,15 +44,6 @@ pub(super) fn check_unique(cx: &Context) {
     for inst in declarations.filter(|inst| !seen.insert((inst.op, inst.args))) {
         cx.report(inst, Rule::Type, Err(fault!("{} repeats an earlier {}", inst.result, inst.op)));
     }
-}
-
-pub(super) fn ensure_within(count: usize, limit: u32, what: &str, flag: &'static str) -> Check {
-    if count > limit as usize {
-        return Err(fault!("{count} {what} are more than the limit of {limit}")
-            .rule(Rule::Limit)
-            .remedy(Remedy::flag(flag)));
-    }
-    Ok(())
 }
 
 fn needs(is_enabled: bool, what: &str, capabilities: &[C]) -> Check {

@@ -34,14 +34,21 @@ pub(super) fn finish(cx: &mut Context, groups: &[Inst]) -> Check {
         expand(cx, groups)?;
     }
     cx.index_decorations();
-    Ok(())
+    let (all, limit) = (&cx.decorations, limits::TARGET_DECORATIONS);
+    match all.iter().zip(all.iter().skip(limit)).find(|(a, b)| a.place() == b.place()) {
+        Some((first, _)) => {
+            Err(fault!("{} has more than {limit} decorations", first.target).rule(Rule::Limit))
+        }
+        None => Ok(()),
+    }
 }
 
 fn expand(cx: &mut Context, groups: &[Inst]) -> Check {
-    let (mut shared, own): (Vec<_>, _) =
+    let (mut shared, own): (Vec<_>, Vec<_>) =
         cx.decorations.iter().partition(|applied| cx.op(applied.target) == Op::DecorationGroup);
     shared.sort_by_key(|applied: &Applied| applied.target);
-    cx.decorations = own;
+    cx.decorations.clear();
+    cx.decorations.extend(own);
     let mut seen = FxHashSet::default();
     for &inst in groups {
         let rest = &shared[shared.partition_point(|applied| applied.target < inst.id(0))..];

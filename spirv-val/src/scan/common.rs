@@ -5,8 +5,7 @@
 use std::ops::Range;
 
 use sinopia_spirv_grammar::{
-    self as grammar, Capability, Decoration, ExtInstSet, Op, OperandKind, StorageClass,
-    string_words,
+    Capability, Decoration, ExtInstSet, Op, OperandInfo, OperandKind, StorageClass, string_words,
 };
 
 use super::sections::{Place, Section};
@@ -147,7 +146,7 @@ impl<'a> Scanner<'_, 'a> {
     fn glsl_ids(&self, args: &[u32]) -> Option<Range<usize>> {
         let &[set, number, ref operands @ ..] = args else { return None };
         let info = ExtInstSet::Glsl.instruction(number)?;
-        let is_glsl = grammar::Context::ext_inst_set(self.cx, set) == Some(ExtInstSet::Glsl);
+        let is_glsl = self.cx.imported_set(Id(set)) == Some(ExtInstSet::Glsl);
         (is_glsl && info.operands.len() == operands.len()).then_some(5..5 + operands.len())
     }
 
@@ -187,7 +186,6 @@ impl<'a> Scanner<'_, 'a> {
     #[inline(always)]
     fn annotation(&mut self, words: &'a [u32], offset: u32) -> bool {
         let op = Op(words[0] as u16);
-
         let is_taken = match (self.section, op, words) {
             (Section::Names, Op::Name, [_, _, text @ ..])
             | (Section::Names, Op::MemberName, [_, _, _, text @ ..]) => is_string(text),
@@ -229,12 +227,10 @@ impl<'a> Scanner<'_, 'a> {
     fn decoration(&mut self, offset: u32, applied: Applied<'a>) -> bool {
         let Some(info) = applied.kind.info() else { return false };
         let is_simple = match (info.parameters, applied.parameters) {
-            ([], []) => true,
-            ([parameter], [_]) if parameter.kind == OperandKind::LiteralInteger => true,
             ([_], &[value]) if applied.kind == Decoration::BuiltIn => {
                 self.enumerant(offset, OperandKind::BuiltIn, value).is_some()
             }
-            _ => false,
+            (expected, given) => are_numbers(expected, given),
         };
         if is_simple {
             requirements::enumerant(self.cx, &mut self.excused, offset, info);
@@ -266,6 +262,12 @@ impl<'a> Scanner<'_, 'a> {
                 self.forward.push((Id(function), inst.offset));
                 Some(3 + name..3 + rest.len())
             }
+            (Op::ExecutionMode, &[_, mode, ref parameters @ ..]) => {
+                let info = OperandKind::ExecutionMode.enumerant(mode)?;
+                are_numbers(info.parameters, parameters).then_some(())?;
+                requirements::enumerant(self.cx, &mut self.excused, inst.offset, info);
+                Some(1..2)
+            }
             (Op::Function, [0, _]) => Some(4..5),
             (Op::SelectionMerge, [_, 0]) => Some(1..2),
             (Op::LoopMerge, [_, _, 0]) => Some(1..3),
@@ -279,6 +281,13 @@ impl<'a> Scanner<'_, 'a> {
         requirements::enumerant(self.cx, &mut self.excused, offset, info);
         Some(())
     }
+}
+
+/// Whether the parameters are plain numbers, and each has its word.
+#[inline(always)]
+fn are_numbers(parameters: &[OperandInfo], words: &[u32]) -> bool {
+    parameters.len() == words.len()
+        && parameters.iter().all(|it| it.kind == OperandKind::LiteralInteger)
 }
 
 /// Whether the words are one string, whole.

@@ -10,12 +10,13 @@ use sinopia_spirv_grammar::{
     AddressingModel, Capability, Category, Class, Decoration, ExecutionMode, ExtInstSet, Extension,
     Header, Instruction, Instructions, MemoryModel, Op, OperandKind, Version, mask_bits,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub(crate) use self::requirements::STORAGE_16_BIT;
 use self::sections::{Place, Section};
 use crate::context::{
-    Call, Contains, Context, EntryPoint, Id, Ids, Inst, Marks, Mode, Stages, Type, base_operand,
+    Call, Contains, Context, EntryPoint, Id, Ids, Inst, List, Marks, Mode, Stages, Type,
+    base_operand,
 };
 use crate::fault::{Check, Fault, fault};
 use crate::{Environment, Remedy, Rule, limits};
@@ -23,10 +24,9 @@ use crate::{Environment, Remedy, Rule, limits};
 /// Fills in `cx`, and says whether the module holds together well enough for the rules to run.
 pub(crate) fn scan(cx: &mut Context) -> bool {
     let outcome = header(cx).and_then(|bound| {
-        cx.ids = Ids::new(bound, cx.words.len());
-        cx.to_check.reserve(cx.words.len() / 6);
+        cx.ids = Ids::new(bound, cx.words.len(), cx.arena);
         declare_features(cx);
-        Scanner::new(cx, bound).run()
+        Scanner::new(cx).run()
     });
     let sound = outcome.is_ok();
     cx.report(Inst::NONE, Rule::ModuleLayout, outcome);
@@ -92,12 +92,10 @@ fn declare_features(cx: &mut Context) {
 
 struct Scanner<'c, 'a> {
     cx: &'c mut Context<'a>,
-    bound: u32,
     section: Section,
     place: Place,
     /// The last opcode at module scope.
     previous: Op,
-
     /// The current block, numbered as `Def::block` is. Parameters belong to the first block.
     block: u32,
     first_block: u32,
@@ -108,7 +106,7 @@ struct Scanner<'c, 'a> {
     /// The instructions that apply a decoration group.
     groups: Vec<Inst<'a>>,
     /// Uses of ids that were not defined yet, with the position of the user.
-    forward: Vec<(Id, u32)>,
+    forward: List<'a, (Id, u32)>,
     /// The positions of the ids in the last instruction that the grammar decoded.
     decoded_ids: SmallVec<[u16; 32]>,
     /// What was reported missing once already.
@@ -116,9 +114,8 @@ struct Scanner<'c, 'a> {
 }
 
 impl<'c, 'a> Scanner<'c, 'a> {
-    fn new(cx: &'c mut Context<'a>, bound: u32) -> Self {
+    fn new(cx: &'c mut Context<'a>) -> Self {
         Scanner {
-            bound,
             section: Section::Capabilities,
             place: Place::Module,
             previous: Op::Nop,
@@ -127,7 +124,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
             function_offset: u32::MAX,
             globals_offset: u32::MAX,
             groups: Vec::new(),
-            forward: Vec::with_capacity(cx.words.len() / 8),
+            forward: List::with_capacity_in(cx.to_check.capacity(), cx.arena),
             decoded_ids: SmallVec::new(),
             excused: None,
             cx,
@@ -219,11 +216,11 @@ impl<'c, 'a> Scanner<'c, 'a> {
     #[inline(always)]
     fn define(&mut self, inst: &Inst<'a>, value_type: u32, sound: bool) -> Check {
         let id = inst.result;
-        if id == Id::NONE || id.0 >= self.bound {
+        if !self.cx.ids.is_in_bound(id) {
             return Err(fault!(
                 "result id {} is not between 0 and the id bound, {}",
                 id.0,
-                self.bound
+                self.cx.ids.bound()
             )
             .rule(Rule::Id));
         }
@@ -338,7 +335,7 @@ impl<'c, 'a> Scanner<'c, 'a> {
                 });
             }
             Op::SamplerImageAddressingModeNV => cx.handle_bytes = Some(inst.word(0) / 8),
-            Op::TypeForwardPointer => {
+            Op::TypeForwardPointer if cx.ids.is_in_bound(inst.id(0)) => {
                 let def = cx.ids.get_mut(inst.id(0));
                 if def.marks.is_empty() {
                     (def.marks, def.index) = (Marks::FORWARD_POINTER, inst.word(1));
@@ -355,12 +352,12 @@ impl<'c, 'a> Scanner<'c, 'a> {
         let cx = &mut *self.cx;
         cx.modes.sort_by_key(|mode| (mode.function, mode.kind.0));
         cx.all_stages = cx.entry_points.iter().map(|entry_point| entry_point.stage).collect();
-        let mut masks: SmallVec<[u64; 16]> = smallvec![0; cx.functions.len()];
+        let masks = cx.arena.alloc_slice_fill_default(cx.functions.len());
         let root = |entry: &EntryPoint| {
             Some((cx.function_index(entry.function)?, entry.stage.bits().into()))
         };
-        cx.spread(cx.entry_points.iter().filter_map(root), &mut masks);
-        for (function, mask) in cx.functions.iter_mut().zip(masks) {
+        cx.spread(cx.entry_points.iter().filter_map(root), masks);
+        for (function, &mask) in cx.functions.iter_mut().zip(&*masks) {
             function.stages = Stages::from_bits_retain(mask as u32);
         }
     }

@@ -26,23 +26,27 @@ pub(super) enum Section {
     Graphs,
 }
 
-const SECTION_NAMES: [&str; 15] = [
-    "capabilities",
-    "extensions",
-    "imports",
-    "memory model",
-    "sampler addressing mode",
-    "entry points",
-    "execution modes",
-    "strings and sources",
-    "names",
-    "processing notes",
-    "annotations",
-    "types, constants and global variables",
-    "function declarations",
-    "function definitions",
-    "graphs",
-];
+impl Section {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Capabilities => "capabilities",
+            Self::Extensions => "extensions",
+            Self::Imports => "imports",
+            Self::MemoryModel => "memory model",
+            Self::AddressingMode => "sampler addressing mode",
+            Self::EntryPoints => "entry points",
+            Self::Modes => "execution modes",
+            Self::Sources => "strings and sources",
+            Self::Names => "names",
+            Self::Processes => "processing notes",
+            Self::Annotations => "annotations",
+            Self::Globals => "types, constants and global variables",
+            Self::Declarations => "function declarations",
+            Self::Definitions => "function definitions",
+            Self::Graphs => "graphs",
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Place {
@@ -183,13 +187,17 @@ impl<'a> Scanner<'_, 'a> {
 
     #[inline(never)]
     fn enter(&mut self, section: Section, inst: &Inst) -> Check {
-        let (own, current) =
-            (SECTION_NAMES[section as usize], SECTION_NAMES[self.section as usize]);
-        let name = self.cx.inst_name(*inst);
-        ensure!(section > self.section, "{name} belongs with the {own}, before the {current}");
+        ensure!(
+            section > self.section,
+            "{} belongs with the {}, before the {}",
+            self.cx.inst_name(*inst),
+            section.name(),
+            self.section.name()
+        );
         ensure!(
             self.section >= Section::MemoryModel || section <= Section::MemoryModel,
-            "OpMemoryModel must come before {name}"
+            "OpMemoryModel must come before {}",
+            self.cx.inst_name(*inst)
         );
         if self.section <= Section::Annotations && section > Section::Annotations {
             annotations::finish(self.cx, &self.groups)?;
@@ -336,11 +344,9 @@ impl<'a> Scanner<'_, 'a> {
     #[inline(always)]
     fn ensure_local(&self, inst: &Inst) -> Check {
         match home(inst.op) {
-            Some(section) => bail!(
-                "{} belongs with the {}, not in a function",
-                inst.op,
-                SECTION_NAMES[section as usize]
-            ),
+            Some(section) => {
+                bail!("{} belongs with the {}, not in a function", inst.op, section.name())
+            }
             None => Ok(()),
         }
     }

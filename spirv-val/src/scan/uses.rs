@@ -54,6 +54,7 @@ impl Scanner<'_, '_> {
         const GLOBAL: Marks = POINTER.union(Marks::GLOBAL);
         const UNKNOWN: Marks = Marks::empty();
         const TYPE: Marks = Marks::DEFINED.union(Marks::TYPE);
+        const SIGNATURE: Marks = TYPE.union(Marks::FUNCTION_TYPE);
         let def = self.cx.ids.get(id);
         let (marks, block, offset) = (def.marks, def.block, def.offset);
         let is_access = || matches!(op, Op::Load | Op::Store | Op::AccessChain);
@@ -64,12 +65,17 @@ impl Scanner<'_, '_> {
             UNKNOWN
                 if matches!(
                     op,
-                    Op::Branch | Op::SelectionMerge | Op::LoopMerge | Op::EntryPoint
+                    Op::Branch
+                        | Op::SelectionMerge
+                        | Op::LoopMerge
+                        | Op::EntryPoint
+                        | Op::ExecutionMode
                 ) =>
             {
                 self.forward.push((id, at))
             }
             TYPE if (Op::TypeVoid..=Op::TypeFunction).contains(&op) => {}
+            SIGNATURE if op == Op::Function => {}
             _ => return false,
         }
         if block != 0 && (block != self.block || offset < self.function_offset) {

@@ -134,3 +134,37 @@ fn an_rspirv_module_gets_the_same_verdict() {
         );
     }
 }
+
+#[test]
+fn an_instruction_with_a_fault_in_every_operand_is_one_error() {
+    let operands: String = (0..65_000).map(|index| format!(" %missing{index}")).collect();
+    assert_eq!(rules("", &format!("%all = OpCompositeConstruct %float {operands}")), [Rule::Id]);
+}
+
+#[test]
+fn a_long_name_is_cut_short_in_messages() {
+    let text = module("", "OpKill").replace(r#""main""#, &format!("{:?}", "m".repeat(100_000)));
+    assert!(verdict(&text, &Options::default()).unwrap_err()[0].message.len() < 400);
+}
+
+#[test]
+fn decorations_on_one_id_have_a_limit() {
+    let with = |count| {
+        let decorations = r#"OpDecorateString %one UserSemantic "a" "#.repeat(count);
+        verdict(
+            &module("", "").replacen("%void =", &(decorations + "%void ="), 1),
+            &Options::default(),
+        )
+    };
+    assert_eq!(with(1_024), Ok(()));
+    assert_eq!(with(1_025).unwrap_err()[0].rule, Rule::Limit);
+}
+
+#[test]
+fn a_mismatch_deep_in_two_types_spoils_only_what_holds_it() {
+    let types = "%f1 = OpTypeStruct %float  %f2 = OpTypeStruct %float  %u = OpTypeStruct %uint
+        %p1 = OpTypeStruct %f1 %f1  %p2 = OpTypeStruct %f2 %u  %q1 = OpTypeStruct %p1  %q2 = OpTypeStruct %p2
+        %f = OpUndef %f1  %p = OpUndef %p1  %q = OpUndef %q1";
+    let copies = "%r = OpCopyLogical %q2 %q  %s = OpCopyLogical %p2 %p  %t = OpCopyLogical %f2 %f";
+    assert_eq!(rules(types, copies), [Rule::ResultType; 2]);
+}

@@ -8,11 +8,10 @@ mod table;
 
 use rustc_hash::FxHashSet;
 use sinopia_spirv_grammar::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
-use smallvec::SmallVec;
 
 use self::row::{Arrayed, Row};
 use crate::Rule;
-use crate::context::{Contains, Context, Id, Inst, Stages, Type};
+use crate::context::{Contains, Context, Id, Inst, List, Stages, Type};
 use crate::fault::{Check, Fault, OneOf, ensure, fault};
 
 /// The stages that see several vertices at once.
@@ -63,6 +62,11 @@ pub(crate) fn check(cx: &Context) {
             }
         }
     }
+    check_mesh_outputs(cx, &all, &used_by_meshes);
+}
+
+/// The rules for the built-ins that each `MeshEXT` entry point lists and some mesh shader uses.
+fn check_mesh_outputs(cx: &Context, all: &[Declared], used_by_meshes: &FxHashSet<Id>) {
     for entry_point in
         cx.entry_points.iter().filter(|entry_point| entry_point.stage == Stages::MESH_EXT)
     {
@@ -70,7 +74,7 @@ pub(crate) fn check(cx: &Context) {
         for variable in
             entry_point.interface.iter().map(|&id| Id(id)).filter(|id| used_by_meshes.contains(id))
         {
-            for declared in behind(cx, &all, variable) {
+            for declared in behind(cx, all, variable) {
                 let report = |checked| cx.report(cx.def(declared.target), Rule::BuiltIn, checked);
                 if declared.built_in == BuiltIn::CullPrimitiveEXT
                     && std::mem::replace(&mut has_cull, true)
@@ -87,8 +91,8 @@ pub(crate) fn check(cx: &Context) {
 }
 
 /// The built-ins that have a row to obey, sorted by target.
-fn declared(cx: &Context) -> SmallVec<[Declared; 8]> {
-    let mut all = SmallVec::<[Declared; 8]>::new();
+fn declared<'a>(cx: &Context<'a>) -> List<'a, Declared> {
+    let mut all = List::with_capacity_in(4, cx.arena);
     for applied in cx.decorations.iter().filter(|applied| applied.kind == Decoration::BuiltIn) {
         let (built_in, target) = (BuiltIn(applied.value()), cx.def(applied.target));
         let Some(row) = table::row(built_in) else { continue };
@@ -263,13 +267,17 @@ impl Declared {
             _ => return Ok(()),
         };
         let (built_in, data) = (self.built_in, cx.data_type(cx.def(variable)));
-        match cx.mode(entry_point, ExecutionMode::OutputPrimitivesEXT).map(|mode| mode.word(2)) {
-        Some(primitives) if data.op == Op::TypeArray && data.count != 0 && data.count != primitives => Err(self.cite(
-            vuid,
-            fault!("{variable} holds {built_in} for {} primitives, but OutputPrimitivesEXT is {primitives}", data.count),
-        )),
-        _ => Ok(()),
-    }
+        let Some(mode) = cx.mode(entry_point, ExecutionMode::OutputPrimitivesEXT) else {
+            return Ok(());
+        };
+        let (held, declared) = (data.count, mode.word(2));
+        if data.op != Op::TypeArray || held == 0 || held == declared {
+            return Ok(());
+        }
+        let fault = fault!(
+            "{variable} holds {built_in} for {held} primitives, but OutputPrimitivesEXT is {declared}"
+        );
+        Err(self.cite(vuid, fault))
     }
 
     /// Adds the VUID with this number, if it is not 0.

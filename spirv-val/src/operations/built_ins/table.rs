@@ -195,7 +195,7 @@ pub(super) const fn row(built_in: B) -> Option<Row> {
         // Descriptor heaps
         B::SamplerHeapEXT => input(ALL, Any, [0, 11239, 0]).heap(),
         B::ResourceHeapEXT => input(ALL, Any, [0, 11241, 0]).heap(),
-        
+
         // The rest bind only under `Options::strict_built_ins`.
         B::BaryCoordNoPerspAMD => input(S::FRAGMENT, VEC2, [4157, 4158, 4159]).strict(),
         B::BaryCoordNoPerspCentroidAMD => input(S::FRAGMENT, VEC2, [4163, 4164, 4165]).strict(),

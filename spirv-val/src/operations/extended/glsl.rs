@@ -2,10 +2,11 @@
 
 use sinopia_spirv_grammar::{Capability, Extension, GlslOp as G, Op, StorageClass};
 
-use super::{FIRST, FLOAT, FLOATS, pointee};
+use super::{FIRST, FLOAT, FLOATS, distance, pointee};
 use crate::context::{Context, Id, Inst, Stages, Type};
 use crate::fault::{Check, bail};
-use crate::operations::arithmetic::{INTS, integer, made_of, needs};
+use crate::operations::arithmetic::{INTS, integer};
+use crate::operations::expect::needs;
 use crate::operations::signature::Want;
 use crate::shape::Shape;
 
@@ -55,7 +56,7 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
         G::UnpackSnorm4x8 | G::UnpackUnorm4x8 => converts(I32, F32.vector(4)),
         G::UnpackSnorm2x16 | G::UnpackUnorm2x16 | G::UnpackHalf2x16 => converts(I32, F32.vector(2)),
         G::UnpackDouble2x32 => converts(F64, I32.vector(2)),
-        G::Length | G::Distance => distance(cx, inst),
+        G::Length | G::Distance => distance(cx, inst, FLOATS),
         G::Refract => refract(cx, inst),
         G::Determinant => cx.result_is(inst, square(cx, inst)?.scalar),
         G::MatrixInverse => cx.result_is(inst, square(cx, inst)?.id),
@@ -66,12 +67,6 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
         }
         _ => bail!("{} is reserved, and cannot be used", cx.inst_name(inst)),
     }
-}
-
-fn distance(cx: &Context, inst: Inst) -> Check {
-    let result = cx.result(inst, FLOAT)?;
-    let first = made_of(cx, inst, FIRST, FLOATS, result)?;
-    if inst.has(FIRST + 1) { cx.operand_is(inst, FIRST + 1, first.id) } else { Ok(()) }
 }
 
 fn refract(cx: &Context, inst: Inst) -> Check {

@@ -1,18 +1,21 @@
 //! The extended instruction sets. In each, an instruction's own operands start at [`FIRST`].
 
+mod clspv;
 mod debug_info;
 mod debug_source;
 mod glsl;
+mod graph_debug_info;
 mod opencl;
-mod reflection;
 
 use sinopia_spirv_grammar::{ExtInstSet, Extension, InstructionInfo, Op, Quantifier, Version};
 
+pub(super) use self::clspv::check_clspv_kernels;
 pub(super) use self::debug_source::check_debug_sources;
-pub(super) use self::reflection::check_graph_debug_info;
+pub(super) use self::graph_debug_info::check_graph_debug_info;
+use super::expect::made_of;
 use crate::Rule;
 use crate::context::{Context, Id, Inst, Type};
-use crate::fault::{Check, bail, ensure, fault};
+use crate::fault::{Check, bail, ensure};
 use crate::shape::Shape;
 
 /// The index of the first operand after the set and the instruction's number.
@@ -26,32 +29,42 @@ const FLOATS: Shape = FLOAT.or_vector();
 pub(super) fn check(cx: &Context, inst: Inst) -> (Rule, Check) {
     let Some(set) = cx.ext_inst_set(inst) else { return (Rule::ExtendedInstruction, Ok(())) };
     match set {
-        _ if inst.op != Op::ExtInst && !set.is_non_semantic() => (
-            Rule::ExtendedInstruction,
-            Err(fault!("{} is only for non-semantic instruction sets", inst.op)),
-        ),
+        _ if inst.op != Op::ExtInst
+            && let refused @ Err(_) = forward_references(cx, inst) =>
+        {
+            (Rule::Id, refused)
+        }
         ExtInstSet::Glsl => (Rule::ExtendedInstruction, glsl::check(cx, inst)),
         ExtInstSet::OpenCl => (Rule::ExtendedInstruction, opencl::check(cx, inst)),
         ExtInstSet::OpenClDebugInfo | ExtInstSet::ShaderDebugInfo => {
             (Rule::DebugInfo, debug_info::check(cx, inst, set))
         }
-        ExtInstSet::ClspvReflection => (Rule::DebugInfo, reflection::clspv(cx, inst)),
+        ExtInstSet::ClspvReflection => (Rule::DebugInfo, clspv::check(cx, inst)),
         _ => (Rule::ExtendedInstruction, Ok(())),
     }
 }
 
+/// `OpExtInstWithForwardRefsKHR` is only for where it is needed.
+fn forward_references(cx: &Context, inst: Inst) -> Check {
+    ensure!(cx.is_non_semantic(inst), "{} is only for non-semantic instruction sets", inst.op);
+    let looks_ahead = inst.ids(2).any(|id| cx.def(id).offset >= inst.offset);
+    ensure!(looks_ahead, "no operand is defined later, so this must be an OpExtInst");
+    Ok(())
+}
+
 pub(super) fn import(cx: &Context, inst: Inst) -> Check {
-    let name = inst.string(0);
-    let Some(set) = ExtInstSet::from_name(&name) else { return Ok(()) };
+    let Some(set) = cx.imported_set(inst.result) else { return Ok(()) };
+    let name = || inst.string(0);
     ensure!(
         !set.is_non_semantic()
             || cx.version >= Version::V1_6
             || cx.has_extension(Extension::SPV_KHR_non_semantic_info),
-        "before SPIR-V 1.6, importing {name:?} needs the SPV_KHR_non_semantic_info extension"
+        "before SPIR-V 1.6, importing {:?} needs the SPV_KHR_non_semantic_info extension",
+        name()
     );
     let known = match set {
         ExtInstSet::ShaderDebugInfo => 100..=u32::MAX,
-        ExtInstSet::ClspvReflection => 1..=reflection::CLSPV_VERSION,
+        ExtInstSet::ClspvReflection => 1..=clspv::VERSION,
         ExtInstSet::GraphDebugInfo | ExtInstSet::ArmExperimentalMl => 1..=1,
         _ => return Ok(()),
     };
@@ -64,8 +77,10 @@ pub(super) fn import(cx: &Context, inst: Inst) -> Check {
         return Ok(());
     }
     match version {
-        Some(version) => bail!("{name:?} asks for version {version}, which this set does not have"),
-        None => bail!("{name:?} must end with a version number"),
+        Some(version) => {
+            bail!("{:?} asks for version {version}, which this set does not have", name())
+        }
+        None => bail!("{:?} must end with a version number", name()),
     }
 }
 
@@ -101,4 +116,25 @@ fn sibling<'a>(cx: &Context<'a>, inst: Inst, id: Id) -> Option<Inst<'a>> {
 fn pointee<'c>(cx: &'c Context, inst: Inst, index: usize, assumed: &'c Type) -> Check<&'c Type> {
     let pointer = cx.pointer(inst, index)?;
     Ok(if pointer.element == Id::NONE { assumed } else { cx.ty(pointer.element) })
+}
+
+fn text(cx: &Context, inst: Inst, index: usize) -> Check {
+    ensure!(cx.op(inst.id(index)) == Op::String, "{} must be an OpString", cx.label(inst, index));
+    Ok(())
+}
+
+fn number(cx: &Context, inst: Inst, index: usize) -> Check {
+    let id = inst.id(index);
+    ensure!(
+        cx.op(id) == Op::Constant && cx.type_of(id).is(Shape::UINT32),
+        "{} must be a 32-bit unsigned OpConstant",
+        cx.label(inst, index)
+    );
+    Ok(())
+}
+
+/// The length of a vector in `shape`, or the distance between two.
+fn distance(cx: &Context, inst: Inst, shape: Shape) -> Check {
+    let first = made_of(cx, inst, FIRST, shape, cx.result(inst, FLOAT)?)?;
+    if inst.has(FIRST + 1) { cx.operand_is(inst, FIRST + 1, first.id) } else { Ok(()) }
 }

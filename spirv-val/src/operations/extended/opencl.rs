@@ -2,14 +2,14 @@
 
 use sinopia_spirv_grammar::{AddressingModel, Extension, Op, OpenClOp as C, StorageClass};
 
-use super::{FIRST, FLOAT, FLOATS, pointee};
+use super::{FIRST, FLOAT, FLOATS, distance, pointee};
 use crate::context::{Context, Id, Inst, Type};
 use crate::fault::{Check, bail, ensure};
-use crate::operations::arithmetic::made_of;
+use crate::operations::arithmetic::INTS;
+use crate::operations::expect::made_of;
 use crate::operations::signature::Want;
 use crate::shape::Shape;
 
-const INTS: Shape = Shape::INT.or_vector();
 const NUMBERS: Shape = FLOATS.or(INTS);
 const HALF: Shape = Shape::FLOAT.bits(16);
 
@@ -41,7 +41,9 @@ pub(super) fn check(cx: &Context, inst: Inst) -> Check {
         C::nan => cx.operand_like(inst, FIRST, INTS, cx.result(inst, FLOATS)?).map(drop),
         C::cross => uniform(FLOATS.vector(3).or_count(4)),
         C::normalize | C::fast_normalize => uniform(GEOMETRIC),
-        C::length | C::fast_length | C::distance | C::fast_distance => distance(cx, inst),
+        C::length | C::fast_length | C::distance | C::fast_distance => {
+            distance(cx, inst, GEOMETRIC)
+        }
         C::s_mad24 | C::u_mad24 | C::s_mul24 | C::u_mul24 => uniform(INTS.bits(32)),
         C::s_upsample | C::u_upsample => upsample(cx, inst),
         C::bitselect => uniform(NUMBERS),
@@ -84,11 +86,6 @@ fn two_part(cx: &Context, inst: Inst, op: C) -> Check {
             "a pointer to as many 32-bit integers as the result has components",
         ),
     }
-}
-
-fn distance(cx: &Context, inst: Inst) -> Check {
-    let first = made_of(cx, inst, FIRST, GEOMETRIC, cx.result(inst, FLOAT)?)?;
-    if inst.has(FIRST + 1) { cx.operand_is(inst, FIRST + 1, first.id) } else { Ok(()) }
 }
 
 fn upsample(cx: &Context, inst: Inst) -> Check {

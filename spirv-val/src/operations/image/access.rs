@@ -8,7 +8,7 @@ use super::operands::{self, Access};
 use super::{Image, SINGLE_SAMPLED};
 use crate::context::{Context, Id, Inst, Stages, Type};
 use crate::fault::{Check, ensure, standalone};
-use crate::operations::arithmetic::needs;
+use crate::operations::expect::needs;
 use crate::operations::signature::{INT, Want};
 use crate::operations::stage::needs_derivatives;
 use crate::shape::Shape;
@@ -25,8 +25,6 @@ pub fn sample(cx: &Context, inst: Inst) -> Check {
     let variant = inst.op.0
         - if is_sparse { Op::ImageSparseSampleImplicitLod.0 } else { Op::ImageSampleImplicitLod.0 };
     let [is_explicit, compares, projects] = [1, 2, 4].map(|bit| variant & bit != 0);
-    ensure!(!(is_sparse && projects), "{} is reserved, and cannot be used", inst.op);
-
     let texel = texel_result(cx, inst, is_sparse, if compares { Shape::NUMBER } else { FOUR })?;
     let image = Image::operand(cx, inst, Op::TypeSampledImage)?;
     if projects {

@@ -40,7 +40,6 @@ pub fn query(cx: &Context, inst: Inst) -> Check {
         }
         Op::ImageQueryLod => {
             cx.result(inst, Shape::FLOAT.vector(2))?;
-
             coordinate(cx, inst, Shape::FLOAT32.or_vector(), image.plane_size())?;
             needs_derivatives(cx, inst)
         }

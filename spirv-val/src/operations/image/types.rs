@@ -56,7 +56,6 @@ pub fn image_type(cx: &Context, inst: Inst) -> Check {
 
 fn sampled_type(cx: &Context, Image { texel, .. }: Image) -> Check {
     let is_wide = texel.is(Shape::INT.bits(64));
-
     if cx.is_vulkan() {
         ensure!(
             is_wide || texel.is(Shape::NUMBER.bits(32)),

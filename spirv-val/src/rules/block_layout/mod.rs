@@ -2,13 +2,15 @@
 
 mod measure;
 
+use rustc_hash::FxHashSet;
+use sinopia_layout::Rules;
 use sinopia_spirv_grammar::{Capability, Decoration as D, Op, StorageClass as S, Version};
+use smallvec::SmallVec;
 
 use self::measure::{Scheme, measure};
 use crate::context::{Contains, Context, Id, Inst, Type};
 use crate::fault::{Check, ensure};
 use crate::{Remedy, Rule};
-use sinopia_layout::Rules;
 
 /// A type that some instruction reads or writes as explicitly laid out memory.
 #[derive(Clone, Copy)]
@@ -18,16 +20,13 @@ struct Root {
 }
 
 pub(super) fn check_module(cx: &Context) {
-    if !cx.is_vulkan() {
+    if !cx.is_vulkan() || cx.options.skip_block_layout {
         return;
     }
-
-    if !cx.options.skip_block_layout {
-        let mut roots = roots(cx);
-        roots.sort_by_key(|&root| rules_of(cx, root) as u8);
-        for alike in roots.chunk_by(|&a, &b| rules_of(cx, a) == rules_of(cx, b)) {
-            check_roots(cx, alike, rules_of(cx, alike[0]));
-        }
+    let mut roots = roots(cx);
+    roots.sort_by_key(|&root| rules_of(cx, root) as u8);
+    for alike in roots.chunk_by(|&a, &b| rules_of(cx, a) == rules_of(cx, b)) {
+        check_roots(cx, alike, rules_of(cx, alike[0]));
     }
 }
 
@@ -43,8 +42,8 @@ pub(super) fn ensure_explicit(cx: &Context, storage: S, ty: &Type) -> Check {
     Ok(())
 }
 
-fn roots(cx: &Context) -> smallvec::SmallVec<[Root; 8]> {
-    let mut roots = smallvec::SmallVec::new();
+fn roots(cx: &Context) -> SmallVec<[Root; 8]> {
+    let mut roots = SmallVec::new();
     let mut add = |ty: Id, storage: S| {
         // An array of blocks is one of descriptors, with no layout of its own.
         let ty = Some(cx.ty(ty).innermost)
@@ -119,7 +118,7 @@ fn check_roots(cx: &Context, roots: &[Root], rules: Rules) {
         faults_under(rules, is_relaxed)
             .into_iter()
             .map(|(root, _)| root.ty)
-            .collect::<rustc_hash::FxHashSet<_>>()
+            .collect::<FxHashSet<_>>()
     };
     let standard = if rules == Rules::Std140 { Rules::Std430 } else { rules };
     let (relaxed, standard, scalar) = (

@@ -5,10 +5,9 @@ mod structured;
 
 use sinopia_spirv_grammar::{ExecutionMode, LoopControl as L, Op, Version, mask_bits};
 
-use super::types::ensure_within;
 use crate::Rule;
-use crate::context::{Block, Context, Demand, Function, Id, Inst};
-use crate::fault::{Check, ensure, fault};
+use crate::context::{Block, Context, Demand, Function, Id, Inst, List};
+use crate::fault::{Check, ensure, ensure_within, fault};
 use crate::graph::{Dominators, Graph};
 use crate::shape::Shape;
 
@@ -86,19 +85,25 @@ struct Flow<'a> {
     cx: &'a Context<'a>,
     function: &'a Function,
     blocks: &'a [Block],
-    successors: Graph,
-    predecessors: Graph,
-    dominators: Dominators,
+    successors: Graph<'a>,
+    predecessors: Graph<'a>,
+    dominators: Dominators<'a>,
     /// For each block, the position of the last instruction to name it.
-    stamps: Vec<u32>,
+    stamps: List<'a, u32>,
 }
 
 pub(super) fn check_functions(cx: &Context) {
     let Some(first) = cx.functions.first() else { return };
-    let (successors, predecessors, dominators, stamps) = Default::default();
-    let mut flow =
-        Flow { cx, function: first, blocks: &[], successors, predecessors, dominators, stamps };
-    let mut structure = structured::Structure::default();
+    let mut flow = Flow {
+        cx,
+        function: first,
+        blocks: &[],
+        successors: Graph::new(cx.arena),
+        predecessors: Graph::new(cx.arena),
+        dominators: Dominators::new(cx.arena),
+        stamps: List::new_in(cx.arena),
+    };
+    let mut structure = structured::Structure::new(cx.arena);
     let reconverges =
         cx.modes.iter().any(|mode| mode.kind == ExecutionMode::MaximallyReconvergesKHR);
     for function in &cx.functions {
@@ -189,7 +194,6 @@ impl<'a> Flow<'a> {
             is_whole &= block.merge == 0 || cx.after(merge).offset == block.terminator;
         }
         self.predecessors.reverse(&self.successors);
-
         is_whole
     }
 

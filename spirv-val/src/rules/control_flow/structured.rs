@@ -5,13 +5,14 @@
 //! dominator tree. So one walk down that tree gives each block its innermost construct, and each
 //! construct the targets that may be broken to; then every branch is checked in constant time.
 
+use bumpalo::Bump;
 use sinopia_spirv_grammar::Op;
 
 use super::{Flow, NO_MAXIMAL_RECONVERGENCE, targets};
 use crate::Rule;
-use crate::fault::{Check, Fault, fault};
+use crate::context::List;
+use crate::fault::{Check, Fault, ensure_within, fault};
 use crate::graph::{Dominators, Graph, NONE};
-use crate::rules::types::ensure_within;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -46,12 +47,6 @@ const FUNCTION: Construct = Construct {
     depth: 0,
 };
 
-impl Construct {
-    fn is(&self, other: &Construct) -> bool {
-        (self.kind, self.entry) == (other.kind, other.entry)
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Node {
     /// What its merge instruction declares.
@@ -67,9 +62,9 @@ struct Node {
     /// Whether a conditional branch to it needs no merge of its own.
     is_known_exit: bool,
     /// The innermost construct around it, before and after counting the one that its own merge
-    /// instruction opens.
-    outer: Construct,
-    inner: Construct,
+    /// instruction opens, as indices.
+    outer: u32,
+    inner: u32,
 }
 
 const PLAIN: Node = Node {
@@ -81,17 +76,18 @@ const PLAIN: Node = Node {
     falls_from: NONE,
     is_merge: false,
     is_known_exit: false,
-    outer: FUNCTION,
-    inner: FUNCTION,
+    outer: 0,
+    inner: 0,
 };
 
 /// The graph with merge and continue edges added, and buffers that the next function reuses.
-#[derive(Default)]
-pub(super) struct Structure {
-    nodes: Vec<Node>,
-    successors: Graph,
-    predecessors: Graph,
-    dominators: Dominators,
+pub(super) struct Structure<'a> {
+    nodes: List<'a, Node>,
+    /// The function's own is the first.
+    constructs: List<'a, Construct>,
+    successors: Graph<'a>,
+    predecessors: Graph<'a>,
+    dominators: Dominators<'a>,
 }
 
 macro_rules! ensure_at {
@@ -102,7 +98,17 @@ macro_rules! ensure_at {
     };
 }
 
-impl Structure {
+impl<'a> Structure<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Structure {
+            nodes: List::new_in(arena),
+            constructs: List::new_in(arena),
+            successors: Graph::new(arena),
+            predecessors: Graph::new(arena),
+            dominators: Dominators::new(arena),
+        }
+    }
+
     /// Stops at the first fault, since a broken construct leaves those after it undefined.
     pub fn check(&mut self, flow: &Flow) -> Check {
         self.declare(flow)?;
@@ -117,8 +123,8 @@ impl Structure {
             }
         }
         for &block in self.dominators.postorder() {
-            if self.node(block).inner.kind == Kind::Switch && self.node(block).inner.entry == block
-            {
+            let opened = self.construct(self.node(block).inner);
+            if opened.kind == Kind::Switch && opened.entry == block {
                 self.case_order(flow, block)?;
             }
         }
@@ -133,10 +139,22 @@ impl Structure {
         &mut self.nodes[block as usize]
     }
 
+    fn construct(&self, index: u32) -> Construct {
+        self.constructs[index as usize]
+    }
+
+    fn add(&mut self, construct: Construct) -> u32 {
+        self.constructs.push(construct);
+        self.constructs.len() as u32 - 1
+    }
+
     /// Reads the merge instructions.
     fn declare(&mut self, flow: &Flow) -> Check {
         self.nodes.clear();
         self.nodes.resize(flow.blocks.len(), PLAIN);
+        self.constructs.clear();
+        self.constructs.reserve(flow.blocks.len());
+        self.add(FUNCTION);
         self.successors.clear(flow.blocks.len());
         for (block, offsets) in (0..).zip(flow.blocks) {
             let inst = flow.cx.inst_at(offsets.merge);
@@ -199,28 +217,35 @@ impl Structure {
     /// Places a block in its construct, and checks the one that it opens.
     fn nest(&mut self, flow: &Flow, block: u32) -> Check {
         let outer = match self.dominators.parent(block) {
-            NONE => FUNCTION,
-            parent => match *self.node(parent) {
-                Node { merge, outer, .. } if merge == block => outer,
-                Node { continue_target, inner, .. } if continue_target == block => {
-                    Construct { kind: Kind::Continue, entry: block, is_continuing: true, ..inner }
+            NONE => 0,
+            parent => {
+                let Node { merge, continue_target, outer, inner, .. } = *self.node(parent);
+                let opened = Construct { entry: block, ..self.construct(inner) };
+                if merge == block {
+                    outer
+                } else if continue_target == block {
+                    self.add(Construct { kind: Kind::Continue, is_continuing: true, ..opened })
+                } else if self.node(block).switch == parent {
+                    self.add(Construct { kind: Kind::Case, ..opened })
+                } else {
+                    inner
                 }
-                Node { inner, .. } if self.node(block).switch == parent => {
-                    Construct { kind: Kind::Case, entry: block, ..inner }
-                }
-                Node { inner, .. } => inner,
-            },
+            }
         };
+        let around = self.construct(outer);
         let limit = flow.cx.options.limits.control_flow_nesting_depth;
         ensure_within(
-            outer.depth as usize,
+            around.depth as usize,
             limit,
             "levels of control flow",
             "--max-control-flow-nesting-depth",
         )
         .map_err(|fault| fault.at(flow.label(block)))?;
-        let inner =
-            if self.node(block).merge == NONE { outer } else { self.open(flow, block, outer)? };
+        let inner = if self.node(block).merge == NONE {
+            outer
+        } else {
+            self.open(flow, block, around).map(|opened| self.add(opened))?
+        };
         (self.node_mut(block).outer, self.node_mut(block).inner) = (outer, inner);
         Ok(())
     }
@@ -294,7 +319,8 @@ impl Structure {
     /// Checks that each branch from a block stays in its construct, or leaves it in a permitted
     /// way.
     fn exits(&mut self, flow: &Flow, block: u32) -> Check {
-        let Node { inner, outer, merge, .. } = *self.node(block);
+        let Node { outer, merge, .. } = *self.node(block);
+        let outer = self.construct(outer);
         let id = |block| flow.id(block);
         let around = if outer.is_continuing { *self.node(outer.loop_header) } else { PLAIN };
         let successors = flow.successors.neighbours(block);
@@ -315,11 +341,12 @@ impl Structure {
         if outer.is_continuing && successors.is_empty() {
             return Err(self.unfinished_continue(flow, block, outer));
         }
-        successors.iter().try_for_each(|&target| self.exit(flow, block, inner, target))
+        successors.iter().try_for_each(|&target| self.exit(flow, block, target))
     }
 
-    fn exit(&mut self, flow: &Flow, block: u32, within: Construct, target: u32) -> Check {
-        let there = *self.node(target);
+    fn exit(&mut self, flow: &Flow, block: u32, target: u32) -> Check {
+        let (here, there) = (self.node(block).inner, *self.node(target));
+        let within = self.construct(here);
         let declared = |header: u32| if header == NONE { &PLAIN } else { self.node(header) };
         let innermost_loop = declared(within.loop_header);
         let leaves_loop =
@@ -330,7 +357,7 @@ impl Structure {
         let is_break = leaves_loop
             || target == declared(within.switch_header).merge
             || within.kind == Kind::Selection && target == declared(within.entry).merge;
-        if is_break || there.outer.is(&within) || there.switch == block {
+        if is_break || there.outer == here || there.switch == block {
             return Ok(());
         }
         if within.kind != Kind::Case || there.switch != within.switch_header {
@@ -362,7 +389,8 @@ impl Structure {
 
     #[cold]
     fn bad_exit(&self, flow: &Flow, block: u32, target: u32) -> Fault {
-        let (within, from, to) = (self.node(block).inner, flow.id(block), flow.id(target));
+        let (within, from, to) =
+            (self.construct(self.node(block).inner), flow.id(block), flow.id(target));
         let (what, ways) = match within.kind {
             Kind::Function => {
                 return fault!("{from} branches to {to}, past the header of its construct")

@@ -20,7 +20,7 @@ const EXCLUSIVE: &[[D; 2]] = &[
 ];
 
 pub(in crate::rules) fn check_module(cx: &Context) {
-    for together in cx.decorations.chunk_by(|a, b| (a.target, a.member) == (b.target, b.member)) {
+    for together in cx.decorations.chunk_by(|a, b| a.place() == b.place()) {
         let check = combination(together)
             .and_then(|()| together.iter().try_for_each(|applied| effect(cx, applied)));
         if check.is_err() && !matches!(cx.op(together[0].target), Op::Nop | Op::DecorationGroup) {

@@ -54,10 +54,7 @@ fn takes_ids(kind: D) -> bool {
     let is_plain = kind.0 < D::AlignmentId.0 && kind != D::UniformId;
     // Its extension has ConditionalINTEL on a plain OpDecorate, though its operand is an id.
     let is_plain = is_plain || kind == D::ConditionalINTEL;
-    !is_plain
-        && kind
-            .info()
-            .is_some_and(|info| info.parameters.iter().any(|operand| operand.kind.is_id_use()))
+    !is_plain && kind.info().is_some_and(|info| info.takes_ids())
 }
 
 pub(super) fn decorate(cx: &Context, inst: Inst) -> Check {

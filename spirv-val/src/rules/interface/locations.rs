@@ -2,20 +2,19 @@
 
 use sinopia_spirv_grammar::{Decoration as D, Op, StorageClass as S};
 
-use crate::context::{Contains, Context, EntryPoint, Id, Inst, Stages, Type};
+use crate::context::{Contains, Context, EntryPoint, Id, Inst, List, Stages, Type};
 use crate::fault::{Check, Fault, ensure, fault, standalone};
 use crate::limits::LOCATIONS;
 
 /// Inputs, outputs and their per-patch kinds each have locations of their own; so do the second
 /// blend source and further geometry streams, of which Vulkan has three.
-const SPACES: u32 = 8;
+const SPACES: usize = 8;
 
-#[derive(Default)]
-pub(super) struct Locations {
+pub(super) struct Locations<'a> {
     /// For each location and space, a mask of the components that are taken.
-    taken: smallvec::SmallVec<[u8; 16 * SPACES as usize]>,
+    taken: List<'a, [u8; SPACES]>,
     /// For each global variable, the position of the last entry point to list it.
-    listers: smallvec::SmallVec<[u32; 32]>,
+    listers: &'a mut [u32],
 }
 
 /// Where one variable or member goes.
@@ -27,11 +26,15 @@ struct Slot {
     component: u32,
 }
 
-impl Locations {
+impl<'a> Locations<'a> {
+    pub fn new(cx: &Context<'a>) -> Self {
+        let listers = cx.arena.alloc_slice_fill_default(cx.globals.len());
+        Locations { taken: List::with_capacity_in(16, cx.arena), listers }
+    }
+
     /// Starts on another entry point.
-    pub fn begin(&mut self, cx: &Context) {
-        self.taken = smallvec::SmallVec::from_buf([0; _]);
-        self.listers.resize(cx.globals.len(), 0);
+    pub fn begin(&mut self) {
+        self.taken.clear();
     }
 
     /// Gives an input or output of the entry point its locations.
@@ -124,14 +127,12 @@ impl Locations {
         let pattern = u32::MAX.unbounded_shr(32 - components.min(32)).unbounded_shl(slot.component);
         for location in slot.location..slot.location.saturating_add(ty.locations).min(LOCATIONS) {
             let nibble = if is_partial { (location - slot.location) % leaf.locations } else { 0 };
-            let (mask, index) = (
-                pattern.unbounded_shr(4 * nibble) as u8 & 0xF,
-                (location * SPACES + slot.space) as usize,
-            );
+            let (mask, index) = (pattern.unbounded_shr(4 * nibble) as u8 & 0xF, location as usize);
             if index >= self.taken.len() {
-                self.taken.resize(index + 1, 0);
+                self.taken.resize(index + 1, [0; SPACES]);
             }
-            let clash = self.taken[index] & mask;
+            let taken = &mut self.taken[index][slot.space as usize];
+            let clash = *taken & mask;
             if clash != 0 {
                 let (storage, component) = (slot.storage, clash.trailing_zeros());
                 let vuid = if storage == S::Input {
@@ -144,7 +145,7 @@ impl Locations {
                 );
                 return Err(fault.vuid(vuid).at(entry.inst));
             }
-            self.taken[index] |= mask;
+            *taken |= mask;
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ mod resources;
 use sinopia_spirv_grammar::{
     BuiltIn, Capability as C, Decoration as D, Op, StorageClass as S, Version,
 };
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Rule;
 use crate::context::{Contains, Context, EntryPoint, Id, Inst, Stages};
@@ -22,11 +22,11 @@ pub(super) fn check_module(cx: &Context) {
     if cx.is_vulkan() && cx.has(C::TileImageColorReadAccessEXT) {
         resources::check_tile_images(cx);
     }
-    let mut locations = locations::Locations::default();
+    let mut locations = locations::Locations::new(cx);
     for entry in &cx.entry_points {
         // The variables that a rule counts, and the built-ins seen so far.
         let (mut counted, mut built_ins) = (SmallVec::<[Inst; 4]>::new(), BuiltIns::new());
-        locations.begin(cx);
+        locations.begin();
         for variable in entry
             .interface
             .iter()
@@ -55,7 +55,7 @@ pub(super) fn check_module(cx: &Context) {
             cx.report(entry.inst, Rule::Interface, counts(cx, entry, &counted));
         }
     }
-    for (&variable, usage) in cx.globals.iter().zip(&uses.variables) {
+    for (&variable, usage) in cx.globals.iter().zip(uses.variables) {
         cx.report(variable, Rule::Interface, resources::check(cx, variable, usage.is_reached));
     }
 }
@@ -63,8 +63,8 @@ pub(super) fn check_module(cx: &Context) {
 /// Compares what entry points list with what their call graphs use.
 struct Uses<'a> {
     cx: &'a Context<'a>,
-    variables: SmallVec<[Usage; 16]>,
-    functions: SmallVec<[u64; 16]>,
+    variables: &'a mut [Usage],
+    functions: &'a mut [u64],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,8 +80,8 @@ impl<'a> Uses<'a> {
     fn new(cx: &'a Context<'a>) -> Self {
         Uses {
             cx,
-            variables: smallvec![Usage::default(); cx.globals.len()],
-            functions: smallvec![0; cx.functions.len()],
+            variables: cx.arena.alloc_slice_fill_default(cx.globals.len()),
+            functions: cx.arena.alloc_slice_fill_default(cx.functions.len()),
         }
     }
 
@@ -108,7 +108,7 @@ impl<'a> Uses<'a> {
             .enumerate()
             .filter_map(|(bit, entry)| Some((cx.function_index(entry.function)?, 1 << bit)));
         let mut with_push_constants = 0;
-        for function in cx.spread(roots, &mut self.functions) {
+        for function in cx.spread(roots, self.functions) {
             let users = std::mem::take(&mut self.functions[function]);
             for index in cx.global_uses[cx.functions[function].global_uses.clone()]
                 .iter()

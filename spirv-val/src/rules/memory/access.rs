@@ -7,7 +7,7 @@ use sinopia_spirv_grammar::{
 use super::{Access, memory_operands};
 use crate::context::{Contains, Context, Id, Inst, Stages, Type};
 use crate::fault::{Check, bail, ensure, fault, standalone};
-use crate::rules::matching::{offsets_agree, types_match};
+use crate::rules::matching::{Likeness, types_match};
 use crate::shape::Shape;
 use crate::{Remedy, Rule};
 
@@ -129,7 +129,7 @@ fn ensure_writable(cx: &Context, inst: Inst, storage: S) -> Check {
 
 #[cold]
 fn store_as_other_type(cx: &Context, inst: Inst, pointee: Id, ty: &Type) -> Check {
-    let is_alike = types_match(cx, pointee, ty.id, |a, b| offsets_agree(cx, a, b));
+    let is_alike = types_match(cx, pointee, ty.id, Likeness::Offsets);
     match (is_alike, cx.options.relax_struct_store) {
         (true, true) => Ok(()),
         (true, false) => {

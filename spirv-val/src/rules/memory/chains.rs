@@ -6,8 +6,7 @@ use sinopia_spirv_grammar::{
 };
 
 use crate::context::{Context, Id, Inst, Type};
-use crate::fault::{Check, bail, ensure};
-use crate::rules::types::ensure_within;
+use crate::fault::{Check, bail, ensure, ensure_within};
 use crate::shape::Shape;
 
 /// Where the operands of an access chain are.

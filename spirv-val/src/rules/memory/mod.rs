@@ -10,10 +10,9 @@ use sinopia_spirv_grammar::StorageClass as S;
 
 pub(crate) use self::operands::{Access, memory_operands};
 pub(crate) use self::pointers::ensure_variable_pointers;
-use super::types::ensure_within;
 use crate::Rule;
 use crate::context::{Context, Inst, Stages};
-use crate::fault::{Check, standalone};
+use crate::fault::{Check, ensure_within, standalone};
 
 pub(super) fn check_module(cx: &Context) {
     let limits = &cx.options.limits;
@@ -48,14 +47,13 @@ pub(super) fn check_module(cx: &Context) {
 #[inline]
 fn check_stage(cx: &Context, inst: Inst, storage: S) -> Check {
     let hits = Stages::ANY_HIT | Stages::CLOSEST_HIT;
-    let tracers = Stages::RAY_GENERATION | Stages::CLOSEST_HIT | Stages::MISS;
     let (allowed, vuid) = match storage {
         S::Output if cx.is_vulkan() => {
             (!(Stages::COMPUTE | Stages::RAY_TRACING), Some(standalone!("None-04644")))
         }
         S::Workgroup if cx.is_vulkan() => (Stages::WORKGROUP, Some(standalone!("None-04645"))),
         S::TileImageEXT => (Stages::FRAGMENT, Some(standalone!("None-08720"))),
-        S::RayPayloadKHR => (tracers, Some(standalone!("RayPayloadKHR-04698"))),
+        S::RayPayloadKHR => (Stages::TRACING, Some(standalone!("RayPayloadKHR-04698"))),
         S::IncomingRayPayloadKHR => {
             (hits | Stages::MISS, Some(standalone!("IncomingRayPayloadKHR-04699")))
         }
@@ -63,7 +61,7 @@ fn check_stage(cx: &Context, inst: Inst, storage: S) -> Check {
             (hits | Stages::INTERSECTION, Some(standalone!("HitAttributeKHR-04701")))
         }
         S::CallableDataKHR => {
-            (tracers | Stages::CALLABLE, Some(standalone!("CallableDataKHR-04704")))
+            (Stages::TRACING | Stages::CALLABLE, Some(standalone!("CallableDataKHR-04704")))
         }
         S::IncomingCallableDataKHR => {
             (Stages::CALLABLE, Some(standalone!("IncomingCallableDataKHR-04705")))
@@ -71,7 +69,7 @@ fn check_stage(cx: &Context, inst: Inst, storage: S) -> Check {
         S::ShaderRecordBufferKHR => {
             (Stages::RAY_TRACING, Some(standalone!("ShaderRecordBufferKHR-07119")))
         }
-        S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (tracers, None),
+        S::HitObjectAttributeNV | S::HitObjectAttributeEXT => (Stages::TRACING, None),
         S::TaskPayloadWorkgroupEXT => (Stages::TASK_EXT | Stages::MESH_EXT, None),
         _ => return Ok(()),
     };

@@ -258,7 +258,6 @@ fn small_types(cx: &Context, storage: S, ty: &Type) -> Check {
 /// What Vulkan binds to each storage class.
 fn vulkan_type(cx: &Context, storage: S, ty: &Type) -> Check {
     let one = if ty.is_array() { cx.ty(ty.element) } else { ty };
-
     match storage {
         _ if ty.id == Id::NONE => {}
         S::UniformConstant => {
@@ -282,7 +281,6 @@ fn vulkan_type(cx: &Context, storage: S, ty: &Type) -> Check {
             ensure!(!ty.holds(Contains::BFLOAT16), vuid "OpTypeFloat-10370", "BFloat16 cannot be in {storage}");
             ensure!(!ty.holds(Contains::FLOAT8), vuid "OpTypeFloat-10823", "an 8-bit float cannot be in {storage}");
         }
-
         _ => {}
     }
     Ok(())
