@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use super::comments::Comments;
 use super::definitions::Definitions;
 use super::names::Names;
 use super::number::NumberType;
+use super::{blocks, color};
 use crate::{
     Context, DecodeError, Header, Instruction, Instructions, Op, Operand, OperandKind,
     native_order, string_bytes,
@@ -28,6 +30,14 @@ pub struct DisassembleOptions {
     /// Write an instruction that the grammar cannot decode as `OpUnknown` and its words, rather
     /// than fail.
     pub keep_unknown: bool,
+    /// Add headings, the numbers of named ids, and each id's decorations, as comments.
+    pub comments: bool,
+    /// Indent blocks by how structured control flow nests them.
+    pub nested_indent: bool,
+    /// Show blocks in the order of structured control flow, which may not be the module's.
+    pub reorder_blocks: bool,
+    /// Add ANSI colours, for a terminal. The text then no longer assembles.
+    pub color: bool,
 }
 
 impl Default for DisassembleOptions {
@@ -38,6 +48,10 @@ impl Default for DisassembleOptions {
             friendly_names: true,
             offsets: false,
             keep_unknown: false,
+            comments: false,
+            nested_indent: false,
+            reorder_blocks: false,
+            color: false,
         }
     }
 }
@@ -76,25 +90,59 @@ pub fn disassemble_with(
             "; SPIR-V\n; Version: {version}\n; Generator: {tool}; {revision}\n; Bound: {bound}\n; Schema: {schema}"
         );
     }
-    let mut offset = Header::WORDS;
-    for (index, instruction) in Instructions::new(words).enumerate() {
-        let located = |cause| DisassembleError { instruction: Some(index), cause };
-        let (instruction, start) = (instruction.map_err(located)?, out.len());
-        match disassembler.write(
-            instruction,
-            if options.indent { OPCODE_COLUMN } else { 0 },
-            &mut out,
-        ) {
-            Err(cause) if !options.keep_unknown => return Err(located(cause)),
-            _ if options.offsets => {
-                let padding = COMMENT_COLUMN.saturating_sub(out.len() - start);
-                _ = writeln!(out, "{:padding$} ; {:#010x}", "", offset * 4);
-            }
-            _ => out.push('\n'),
+    let mut lines = lines(words)?;
+    if options.nested_indent || options.reorder_blocks {
+        blocks::arrange(&mut lines, &disassembler.definitions, options);
+    }
+    let column = if options.indent { OPCODE_COLUMN } else { 0 };
+    let mut comments = options.comments.then(Comments::default);
+    for Line { instruction, index, offset, indent } in lines {
+        if let Some(heading) =
+            comments.as_mut().and_then(|it| it.heading(instruction, &disassembler))
+        {
+            _ = writeln!(out, "\n{:column$}; {heading}", "");
+        } else if options.nested_indent && instruction.op() == Op::Label {
+            out.push('\n');
         }
+        let start = out.len();
+        if let Err(cause) = disassembler.write(instruction, column, indent, &mut out)
+            && !options.keep_unknown
+        {
+            return Err(DisassembleError { instruction: Some(index), cause });
+        }
+        let mut notes =
+            comments.as_mut().map_or(Vec::new(), |it| it.notes(instruction, &disassembler));
+        if options.offsets {
+            notes.insert(0, format!("{:#010x}", offset * 4));
+        }
+        if !notes.is_empty() {
+            let padding = COMMENT_COLUMN.saturating_sub(out.len() - start);
+            _ = write!(out, "{:padding$} ; {}", "", notes.join(", "));
+        }
+        out.push('\n');
+    }
+    Ok(if options.color { color::paint(&out) } else { out })
+}
+
+/// An instruction, with its place in the module and in the text.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub instruction: Instruction<'a>,
+    index: usize,
+    /// In words.
+    offset: usize,
+    pub indent: usize,
+}
+
+fn lines(module: &[u32]) -> Result<Vec<Line<'_>>, DisassembleError> {
+    let (mut lines, mut offset) = (Vec::with_capacity(module.len() / 4), Header::WORDS);
+    for (index, instruction) in Instructions::new(module).enumerate() {
+        let instruction =
+            instruction.map_err(|cause| DisassembleError { instruction: Some(index), cause })?;
+        lines.push(Line { instruction, index, offset, indent: 0 });
         offset += instruction.words().len();
     }
-    Ok(out)
+    Ok(lines)
 }
 
 /// Renders single ids and instructions of one module, as error messages need. The module may be
@@ -120,7 +168,7 @@ impl Disassembler {
     /// An instruction as one line of assembly. A malformed one is `OpUnknown` and its words.
     pub fn instruction(&self, instruction: Instruction) -> String {
         let mut out = String::new();
-        _ = self.write(instruction, 0, &mut out);
+        _ = self.write(instruction, 0, 0, &mut out);
         out
     }
 
@@ -135,11 +183,13 @@ impl Disassembler {
         Self { definitions, names }
     }
 
-    /// Appends an instruction. If that fails, it has been appended as `OpUnknown`.
+    /// Appends an instruction, with its result before `column` and its opcode `indent` further on.
+    /// If that fails, it has been appended as `OpUnknown`.
     fn write(
         &self,
         instruction: Instruction,
         column: usize,
+        indent: usize,
         out: &mut String,
     ) -> Result<(), DecodeError> {
         let start = out.len();
@@ -149,6 +199,7 @@ impl Disassembler {
         }
         const SPACES: &str = "               ";
         out.insert_str(start, &SPACES[..column.saturating_sub(out.len() - start)]);
+        out.extend(std::iter::repeat_n(' ', indent));
         out.push_str(instruction.op().name());
 
         // Once an operand is written as raw words, the assembler no longer follows the grammar.

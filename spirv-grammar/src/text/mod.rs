@@ -1,6 +1,9 @@
 //! SPIR-V assembly, in the syntax of the Khronos tools.
 
 mod assemble;
+mod blocks;
+mod color;
+mod comments;
 mod definitions;
 mod disassemble;
 mod lexer;

@@ -10,6 +10,10 @@ const EXACT: DisassembleOptions = DisassembleOptions {
     friendly_names: false,
     offsets: true,
     keep_unknown: true,
+    comments: true,
+    nested_indent: true,
+    reorder_blocks: false,
+    color: false,
 };
 
 const PRELUDE: &str = r#"%1 = OpExtInstImport "OpenCL.DebugInfo.100"  %2 = OpTypeInt 64 1  %3 = OpTypeInt 8 1
@@ -43,6 +47,26 @@ proptest! {
         prop_assert_eq!(back.as_ref().map(|back| &back[Header::WORDS..]), Ok(&words[Header::WORDS..]), "{}", text);
         let named = disassemble_with(&words, DisassembleOptions { friendly_names: true, ..EXACT }).unwrap();
         prop_assert!(named.len() >= PRELUDE.len());
+    }
+
+    #[test]
+    fn any_blocks_are_each_shown_once(pieces in vec((0..7usize, 0..6, 0..6), 0..24)) {
+        let piece = |&(kind, a, b): &(usize, i32, i32)| match kind {
+            0 | 1 => format!("%{a} = OpLabel\n"),
+            2 => format!("OpBranch %{a}\n"),
+            3 => format!("OpBranchConditional %9 %{a} %{b}\n"),
+            4 => format!("OpLoopMerge %{a} %{b} None\n"),
+            5 => format!("OpSwitch %9 %{a}\n"),
+            _ => "OpFunctionEnd\n".to_owned(),
+        };
+        let words = assemble(&pieces.iter().map(piece).collect::<String>()).unwrap();
+        let sorted = |reorder_blocks| {
+            let text = disassemble_with(&words, DisassembleOptions { reorder_blocks, color: true, ..EXACT }).unwrap();
+            let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
+            lines.sort();
+            lines
+        };
+        prop_assert_eq!(sorted(true), sorted(false));
     }
 
     #[test]

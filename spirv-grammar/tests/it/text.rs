@@ -119,3 +119,50 @@ fn names_that_double_stay_short() {
         (1..100).map(|level| format!("%t{level} = OpTypeArray %t{0} %t{0}\n", level - 1)).collect();
     assert!(reprint(&text).len() < 100 * 4 * limits::MAX_NAME_BYTES);
 }
+
+#[test]
+fn blocks_are_ordered_and_indented_by_their_structure() {
+    let text = "%1 = OpLabel  OpLoopMerge %2 %3 None  OpBranch %4
+        %2 = OpLabel  OpReturn  %3 = OpLabel  OpBranch %1
+        %4 = OpLabel  OpSelectionMerge %5 None  OpBranchConditional %6 %7 %8
+        %9 = OpLabel  OpUnreachable  %8 = OpLabel  OpBranch %2
+        %5 = OpLabel  OpBranch %3  %7 = OpLabel  OpBranch %5";
+    let options = DisassembleOptions { nested_indent: true, reorder_blocks: true, ..plain() };
+    let printed = disassemble_with(&assemble(text).unwrap(), options).unwrap();
+    let labels: Vec<_> = printed.lines().filter(|line| line.ends_with("OpLabel")).collect();
+    let expected = [
+        "%1 = OpLabel",
+        "%4 =     OpLabel",
+        "%7 =         OpLabel",
+        "%8 =         OpLabel",
+        "%5 =     OpLabel",
+        "%3 =   OpLabel",
+        "%2 = OpLabel",
+        "%9 = OpLabel",
+    ];
+    assert_eq!(labels, expected);
+}
+
+#[test]
+fn comments_repeat_decorations_and_cannot_be_left() {
+    let text = "OpName %v \"v\"  OpDecorate %v Flat  OpDecorateString %v UserSemantic \"a\nOpKill\"
+        %t = OpTypeBool  %v = OpUndef %t";
+    let words = assemble(text).unwrap();
+    let printed =
+        disassemble_with(&words, DisassembleOptions { comments: true, ..plain() }).unwrap();
+    for comment in ["; id %1\n", "\n; Annotations\n", "; Flat, UserSemantic \"a OpKill\"\n"] {
+        assert!(printed.contains(comment), "{printed}");
+    }
+    assert_eq!(assemble(&printed).unwrap(), words);
+}
+
+#[test]
+fn colours_mark_each_kind_of_token() {
+    let words = assemble("%s = OpString \"; %1\"  OpLine %s 7 8").unwrap();
+    let printed =
+        disassemble_with(&words, DisassembleOptions { color: true, comments: true, ..plain() });
+    assert_eq!(
+        printed.unwrap().replace("\x1b[0m", ">").replace("\x1b[", "<"),
+        "\n<90m; Debug Information>\n<34m%1> = OpString <32m\"; %1\">\nOpLine <33m%1> <31m7> <31m8>\n"
+    );
+}
