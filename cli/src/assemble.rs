@@ -1,6 +1,6 @@
 //! `sinopia as`: SPIR-V assembly text to a binary.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::TypedValueParser;
 use sinopia::val::Environment;
@@ -9,8 +9,8 @@ use sinopia_spirv_grammar::{AssembleOptions, assemble_with};
 use crate::report::{self, Report, Status};
 use crate::{destination, input, output, val};
 
-/// Assemble SPIR-V text
 #[derive(clap::Args)]
+#[command(version)]
 pub struct Args {
     /// The text; - is standard input
     #[arg(default_value = "-")]
@@ -44,8 +44,9 @@ fn assemble(args: &Args) -> Result<(), Report> {
         let line = sinopia::ir::SourceMap::new("", &text).locate(at).line;
         return Err(Report::rejected(&args.file, format!("line {line}: {}", input::MALFORMED)));
     }
-    if args.file.extension().is_some_and(|it| it == "wgsl" || it == "ir") {
-        return Err(Report::rejected(&args.file, input::SOURCE_ADVICE));
+    if !input::is_spirv_assembly(&text) && is_shader(&args.file, &text) {
+        let advice = "this is a shader's source, which `sinopia compile` takes";
+        return Err(Report::rejected(&args.file, advice));
     }
     let words = assemble_with(&text, options).map_err(|error| Report {
         status: Status::Rejected,
@@ -53,4 +54,9 @@ fn assemble(args: &Args) -> Result<(), Report> {
         text: format!("error: {}:{error}", report::name(&args.file)),
     })?;
     output::write(&args.output, &words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+}
+
+fn is_shader(file: &Path, text: &str) -> bool {
+    file.extension().is_some_and(|it| it == "wgsl" || it == "ir")
+        || text.split_whitespace().any(|word| word == "fn")
 }

@@ -6,10 +6,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressDrawTarget};
 use rayon::iter::{ParallelBridge, ParallelIterator};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::output;
 use crate::report::{Format, Report, Status};
@@ -17,7 +18,7 @@ use crate::report::{Format, Report, Status};
 /// A batch that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// The flags of every verb that takes many inputs.
+// The flags of every verb that takes many inputs.
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Batch {
     /// Work on this many inputs at a time [default: one per core]
@@ -36,63 +37,74 @@ impl Batch {
         files: &[PathBuf],
         job: impl Fn(&Path) -> Result<Report, Report> + Sync,
     ) -> Status {
-        let job = |file: &Path| job(file).unwrap_or_else(|report| report);
-        let printed = match self.threads(files.len()) {
-            0 | 1 => self.print(files, files.iter().map(|file| job(file))),
-            threads => self.run_in_parallel(files, threads, job),
+        let bar =
+            ProgressBar::with_draw_target(Some(files.len() as u64), ProgressDrawTarget::hidden());
+        let job = |file: &PathBuf| {
+            let report = job(file).unwrap_or_else(|report| report);
+            advance(&bar);
+            report
         };
+        let printed = match self.pool(files.len()) {
+            Some(pool) => {
+                in_parallel(&pool, files, job, |reports| self.print(files, reports, &bar))
+            }
+            None => self.print(files, files.iter().map(job), &bar),
+        };
+        bar.finish_and_clear();
         printed.unwrap_or_else(|error| output::stdout_failed(error).finish())
     }
 
-    fn threads(self, files: usize) -> usize {
+    /// The threads to work on, unless this one will do or no others can be had.
+    fn pool(self, files: usize) -> Option<ThreadPool> {
         // Counting cores reads several system files, which one small input would feel.
         if files <= 1 {
-            return files;
+            return None;
         }
-        let cores = || thread::available_parallelism().ok();
-        self.jobs.or_else(cores).map_or(1, NonZeroUsize::get).min(files)
+        let threads = self.jobs.or_else(|| thread::available_parallelism().ok())?.get().min(files);
+        (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok())?
     }
 
-    fn run_in_parallel(
+    fn print(
         self,
         files: &[PathBuf],
-        threads: usize,
-        job: impl Fn(&Path) -> Report + Sync,
+        reports: impl Iterator<Item = Report>,
+        bar: &ProgressBar,
     ) -> io::Result<Status> {
-        let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(threads).build() else {
-            return self.print(files, files.iter().map(|file| job(file)));
-        };
-        let (sender, receiver) = mpsc::channel();
-        pool.in_place_scope(|scope| {
-            // Sending fails once printing has, which stops the batch.
-            scope.spawn(|_| {
-                let inputs = files.iter().enumerate().par_bridge();
-                inputs.try_for_each_with(sender, |to, (at, file)| to.send((at, job(file))).ok());
-            });
-            self.print(files, in_order(receiver))
-        })
-    }
-
-    fn print(self, files: &[PathBuf], reports: impl Iterator<Item = Report>) -> io::Result<Status> {
-        let start = Instant::now();
-        let mut bar = None;
         let mut worst = Status::Accepted;
-        for (done, (file, report)) in (1..).zip(files.iter().zip(reports)) {
-            if bar.is_none() && done < files.len() && start.elapsed() > PATIENCE {
-                bar = Some(ProgressBar::new(files.len() as u64));
-            }
+        for (file, report) in files.iter().zip(reports) {
             let is_silent = self.format == Format::Text && report.text.is_empty();
             let print = || report.print(file, self.format);
-            worst = worst.max(match &bar {
-                Some(bar) if !is_silent => bar.suspend(print)?,
-                _ => print()?,
-            });
-            if let Some(bar) = &bar {
-                bar.set_position(done as u64);
-            }
+            worst = worst.max(if is_silent { print() } else { bar.suspend(print) }?);
         }
         Ok(worst)
     }
+}
+
+/// Counts one more input as done. On a terminal the bar shows once the batch has taken long.
+fn advance(bar: &ProgressBar) {
+    let is_last = Some(bar.position() + 1) == bar.length();
+    if bar.is_hidden() && !is_last && bar.elapsed() > PATIENCE {
+        bar.set_draw_target(ProgressDrawTarget::stderr());
+    }
+    bar.inc(1);
+}
+
+/// Runs the jobs on a pool, while this thread consumes their reports in order.
+fn in_parallel<T>(
+    pool: &ThreadPool,
+    files: &[PathBuf],
+    job: impl Fn(&PathBuf) -> Report + Sync,
+    consume: impl FnOnce(&mut dyn Iterator<Item = Report>) -> T,
+) -> T {
+    let (sender, receiver) = mpsc::channel();
+    pool.in_place_scope(|scope| {
+        // Sending fails once the consumer has given up, which stops the batch.
+        scope.spawn(|_| {
+            let inputs = files.iter().enumerate().par_bridge();
+            inputs.try_for_each_with(sender, |to, (at, file)| to.send((at, job(file))).ok());
+        });
+        consume(&mut in_order(receiver))
+    })
 }
 
 /// Yields numbered reports from 0 up, however they arrive.

@@ -6,7 +6,6 @@ use crate::batch::Batch;
 use crate::report::Status;
 use crate::source::SourceFlags;
 
-/// Report the errors that WebGPU would when it creates a shader module
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// WGSL or IR text; - is standard input

@@ -8,10 +8,9 @@ use crate::batch::Batch;
 use crate::destination::Destination;
 use crate::options::OptionFlags;
 use crate::output;
-use crate::report::Status;
+use crate::report::{Report, Status};
 use crate::source::SourceFlags;
 
-/// Compile WGSL or IR text to SPIR-V
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// WGSL or IR text; - is standard input
@@ -80,16 +79,16 @@ impl Emit {
 }
 
 pub fn run(args: Args) -> Status {
+    compile(args).unwrap_or_else(Report::finish)
+}
+
+fn compile(args: Args) -> Result<Status, Report> {
     let Args { files, destination, emit, batch, source, options } = args;
-    let outputs = match destination.plan(&files, emit.extension(), emit != Emit::Spv, batch.format)
-    {
-        Ok(outputs) => outputs,
-        Err(report) => return report.finish(),
-    };
-    let options = Options::from(options);
+    let options = Options::try_from(options)?;
+    let outputs = destination.plan(&files, emit.extension(), emit != Emit::Spv, batch.format)?;
     // IR is for people to read, so it keeps the source's names.
     let keeps_names = options.debug_info || matches!(emit, Emit::Ir | Emit::RaisedIr);
-    batch.run(&files, |file| {
+    Ok(batch.run(&files, |file| {
         let source = source.read(file)?;
         let (shader, mut diagnostics) =
             source.parse(keeps_names).map_err(|it| source.report(&it))?;
@@ -98,5 +97,5 @@ pub fn run(args: Args) -> Status {
             Err(error) => diagnostics.extend(error.diagnostics()),
         }
         Ok(source.report(&diagnostics))
-    })
+    }))
 }

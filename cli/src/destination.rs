@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::input::{self, is_standard_stream};
+use crate::output::follow_links;
 use crate::report::{Format, Report};
 
 #[derive(Debug, clap::Args)]
@@ -78,7 +79,8 @@ fn check_distinct<'a>(
     files: &[PathBuf],
     written: impl Iterator<Item = (&'a PathBuf, &'a PathBuf)>,
 ) -> Result<(), Report> {
-    let mut writers = HashMap::new();
+    let (mut writers, mut folders) = (HashMap::new(), HashMap::new());
+    let mut identity = |path: &Path| identity(path, &mut folders);
     for (file, output) in written.filter(|(_, it)| !is_standard_stream(it)) {
         if let Some(other) = writers.insert(identity(output), file) {
             let [other, file, output] = [other, file, output].map(|path| path.display());
@@ -87,8 +89,7 @@ fn check_distinct<'a>(
             )));
         }
     }
-    let is_overwritten = |file: &&PathBuf| file.is_file() && writers.contains_key(&identity(file));
-    match files.iter().find(is_overwritten) {
+    match files.iter().find(|file| writers.contains_key(&identity(file)) && file.is_file()) {
         Some(file) => {
             Err(Report::failed(format!("an output would replace the input {}", file.display())))
         }
@@ -96,7 +97,16 @@ fn check_distinct<'a>(
     }
 }
 
-/// One name for all the paths that lead to a file, if it exists.
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+/// One name for all the paths that lead to a file. `folders` remembers their canonical paths.
+fn identity(path: &Path, folders: &mut HashMap<PathBuf, PathBuf>) -> PathBuf {
+    let path = follow_links(path);
+    let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path };
+    let canonical = |folder: &PathBuf| folder.canonicalize().unwrap_or_else(|_| folder.clone());
+    let path = folders.entry(Path::new(".").join(folder)).or_insert_with_key(canonical).join(name);
+    // Their usual file systems ignore case.
+    if cfg!(any(windows, target_os = "macos")) {
+        path.to_string_lossy().to_lowercase().into()
+    } else {
+        path
+    }
 }

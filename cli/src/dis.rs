@@ -7,8 +7,8 @@ use sinopia_spirv_grammar::{DisassembleOptions, disassemble_with, words_from_byt
 use crate::report::{Report, Status};
 use crate::{destination, input, output};
 
-/// Disassemble a SPIR-V binary
 #[derive(clap::Args)]
+#[command(version)]
 pub struct Args {
     /// The module, as a binary or a hexadecimal dump; - is standard input
     #[arg(default_value = "-")]
@@ -38,8 +38,24 @@ pub struct Args {
     #[arg(long)]
     handle_unknown_opcodes: bool,
 
-    /// The text never has colour; scripts written for spirv-dis pass this
-    #[arg(long, hide = true)]
+    /// Add headings, the numbers of named ids, and each id's decorations
+    #[arg(long)]
+    comment: bool,
+
+    /// Indent blocks by how structured control flow nests them
+    #[arg(long)]
+    nested_indent: bool,
+
+    /// Show blocks in the order of structured control flow
+    #[arg(long)]
+    reorder_blocks: bool,
+
+    /// Use colours [default: on a terminal]
+    #[arg(long, overrides_with = "no_color")]
+    color: bool,
+
+    /// Use no colours
+    #[arg(long)]
     no_color: bool,
 }
 
@@ -55,6 +71,10 @@ fn disassemble(args: &Args) -> Result<(), Report> {
         friendly_names: !args.raw_id,
         offsets: args.offsets,
         keep_unknown: args.handle_unknown_opcodes,
+        comments: args.comment,
+        nested_indent: args.nested_indent,
+        reorder_blocks: args.reorder_blocks,
+        color: args.color || !args.no_color && output::shows_colors(&args.output),
     };
     let bytes = input::read_spirv(&args.file)?;
     let words = words_from_bytes(&bytes).map_err(|error| Report::rejected(&args.file, error))?;

@@ -4,14 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use sinopia_spirv_grammar::MAGIC;
+
 use crate::limits::MAX_BYTES;
 use crate::report::{self, Report};
 
-const SPIRV_MAGIC: u32 = 0x0723_0203;
-
 pub const ASSEMBLY_ADVICE: &str = "this is SPIR-V assembly text, which `sinopia as` takes";
-
-pub const SOURCE_ADVICE: &str = "this is a shader's source, which `sinopia compile` takes";
 
 pub const MALFORMED: &str = "this is not valid UTF-8; save the file in that encoding";
 
@@ -24,7 +22,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
 pub fn read(path: &Path) -> Result<Vec<u8>, Report> {
     let mut bytes = Vec::new();
     let read = if is_standard_stream(path) {
-        io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes)
+        io::stdin().lock().take(MAX_BYTES + 1).read_to_end(&mut bytes)
     } else {
         File::open(path).and_then(|file| {
             let length = file.metadata()?.len();
@@ -57,6 +55,10 @@ pub fn read_text(path: &Path) -> Result<Text, Report> {
         return Err(Report::rejected(path, advice));
     }
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if text.chars().take(2).any(|c| c == '\0') {
+        let advice = "this opens with a zero byte, as UTF-16 without a byte order mark does; save it as UTF-8";
+        return Err(Report::rejected(path, advice));
+    }
     let malformed_at = is_malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
     Ok(Text { malformed_at: malformed_at.map(|at| at as u32), text: text.into_owned() })
 }
@@ -77,7 +79,7 @@ pub fn read_spirv(path: &Path) -> Result<Vec<u8>, Report> {
 }
 
 pub fn is_spirv(bytes: &[u8]) -> bool {
-    bytes.starts_with(&SPIRV_MAGIC.to_le_bytes()) || bytes.starts_with(&SPIRV_MAGIC.to_be_bytes())
+    bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes())
 }
 
 fn describe_text(bytes: &[u8]) -> Option<&'static str> {
@@ -91,9 +93,9 @@ fn describe_text(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// Whether text opens as SPIR-V assembly does: with `OpCapability`, after any `;` comments.
+/// Whether text opens as SPIR-V assembly does: with an instruction or its result, after any `;` comments.
 pub fn is_spirv_assembly(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim_start);
+    let mut lines = text.split(['\n', '\r']).map(str::trim_start);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with(';'));
-    first.is_some_and(|line| line.starts_with("OpCapability"))
+    first.is_some_and(|line| line.starts_with("Op") || line.starts_with('%'))
 }

@@ -11,7 +11,6 @@ use crate::output;
 use crate::report::{Format, Report, Status};
 use crate::source::SourceFlags;
 
-/// Show the offsets, sizes and padding of a shader's structs
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// WGSL or IR text; - is standard input

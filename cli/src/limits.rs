@@ -6,3 +6,6 @@ pub const MAX_BYTES: u64 = 256 << 20;
 /// The most diagnostics that are shown as text. The IR validator reports every error, and showing
 /// one takes a pass over the text.
 pub const MOST_SHOWN: usize = 100;
+
+/// The longest chain of symbolic links that is followed, as on Linux. It ends a cycle.
+pub const MAX_LINKS: usize = 40;

@@ -26,14 +26,21 @@ use crate::report::Status;
 
 /// A shader compiler for Vulkan, with a SPIR-V validator, assembler and disassembler.
 #[derive(Parser)]
-#[command(name = "sinopia", version)]
+#[command(name = "sinopia", version, defer = true)]
 #[command(after_help = "Exit status: 0 all accepted, 1 an input rejected, 2 bad usage or I/O.")]
+// A flattened struct's doc comment would replace its verb's description, so those have none.
 enum Verb {
+    /// Compile WGSL or IR text to SPIR-V
     Compile(Box<compile::Args>),
+    /// Report the errors that WebGPU would when it creates a shader module
     Check(check::Args),
+    #[command(about = val::ABOUT)]
     Val(Box<val::Args>),
+    /// Disassemble a SPIR-V binary
     Dis(dis::Args),
+    /// Assemble SPIR-V text
     As(assemble::Args),
+    /// Show the offsets, sizes and padding of a shader's structs
     Layout(layout::Args),
 }
 

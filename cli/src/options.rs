@@ -9,6 +9,8 @@ use sinopia::raise::{
     ShaderFeatures, StaticSampler, Target, Workarounds,
 };
 
+use crate::report::Report;
+
 const PIPELINE: &str = "Pipeline";
 const DEVICE: &str = "Device";
 const CODE: &str = "Generated code";
@@ -92,13 +94,21 @@ pub struct OptionFlags {
     validate: bool,
 }
 
-impl From<OptionFlags> for Options {
-    fn from(flags: OptionFlags) -> Self {
-        Self {
+impl TryFrom<OptionFlags> for Options {
+    type Error = Report;
+
+    fn try_from(flags: OptionFlags) -> Result<Self, Report> {
+        let mut overrides = Self::default().overrides;
+        for (name, value) in flags.overrides {
+            if overrides.insert(name.clone(), value).is_some() {
+                return Err(Report::failed(format!("--override sets `{name}` more than once")));
+            }
+        }
+        Ok(Self {
             target: flags.target_env,
             entry_point: flags.entry,
             rename_entry_point: flags.rename_entry,
-            overrides: flags.overrides.into_iter().collect(),
+            overrides,
             specialization_constants: flags.specialization_constants,
             bindings: Bindings {
                 remap: flags.remap,
@@ -116,7 +126,7 @@ impl From<OptionFlags> for Options {
             optimize: !flags.no_optimize,
             debug_info: flags.debug_info,
             validate: flags.validate || Self::default().validate,
-        }
+        })
     }
 }
 

@@ -13,10 +13,10 @@ use crate::report::{self, Report, Severity, Status};
 
 const HEADING: &str = "Input";
 
-/// How `compile` and `check` read their inputs.
+// How `compile`, `check` and `layout` read their inputs.
 #[derive(Debug, clap::Args)]
 pub struct SourceFlags {
-    /// The inputs' language [default: by the extension .wgsl or .ir, or else whichever parses]
+    /// The inputs' language [default: by the extension .wgsl or .ir, or else by the text]
     #[arg(long, value_enum, help_heading = HEADING)]
     language: Option<Language>,
 
@@ -73,9 +73,13 @@ impl Source {
         match self.language {
             Some(Language::Wgsl) => self.parse_wgsl(debug_info),
             Some(Language::Ir) => self.parse_ir(debug_info),
-            None => self.parse_wgsl(debug_info).or_else(|errors| match text::parse(&self.text) {
-                Ok(_) => self.parse_ir(debug_info),
-                Err(_) => Err(errors),
+            None => self.parse_wgsl(debug_info).or_else(|errors| match self.parse_ir(debug_info) {
+                parsed if declares_ir_name(&self.text) => parsed,
+                // Faulty WGSL can be valid IR, as `struct S { a: f16 }` is.
+                Ok(parsed) if !self.text.contains(';') && self.text.contains("return") => {
+                    Ok(parsed)
+                }
+                _ => Err(errors),
             }),
         }
     }
@@ -132,6 +136,15 @@ impl Source {
         }
         diagnostic.render_colored(&self.name, &self.text)
     }
+}
+
+/// Whether the text has the likes of `%x =` or `$x:`, which WGSL has only in comments.
+fn declares_ir_name(text: &str) -> bool {
+    let code = text.split(['\n', '\r']).filter_map(|line| line.split("//").next());
+    code.flat_map(|line| line.split(['%', '$']).skip(1)).any(|named| {
+        let rest = named.trim_start_matches(|c: char| c.is_alphanumeric() || "_.".contains(c));
+        rest.len() < named.len() && (rest.starts_with(':') || rest.starts_with(" = "))
+    })
 }
 
 fn as_data(diagnostic: &Diagnostic, lines: &SourceMap) -> report::Diagnostic {

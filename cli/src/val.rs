@@ -15,9 +15,10 @@ use crate::report::{self, Diagnostic, Report, Status};
 /// The name of a link through which the program is this verb.
 pub const LINK_NAME: &str = "spirv-val";
 
-/// Validate SPIR-V binaries; silent when all are valid
+pub const ABOUT: &str = "Validate SPIR-V binaries; silent when all are valid";
+
 #[derive(clap::Parser)]
-#[command(version, args_override_self = true)]
+#[command(version, args_override_self = true, about = ABOUT, long_about = None)]
 pub struct Args {
     /// A binary or its hexadecimal dump, or a folder to search for .spv files; - is standard input
     #[arg(value_name = "PATH", default_value = "-")]
@@ -30,7 +31,7 @@ pub struct Args {
     flags: Flags,
 }
 
-/// The library's table of flags, as arguments.
+// The library's table of flags, as arguments.
 struct Flags(Options);
 
 impl clap::Args for Flags {
@@ -103,7 +104,12 @@ fn modules_at(path: &Path) -> Vec<PathBuf> {
             // Reading it fails in the same way, and is then reported in its place in the batch.
             Err(error) => Some(error.path().unwrap_or(path).to_owned()),
         });
-    found.collect()
+    let found: Vec<_> = found.collect();
+    if found.is_empty() {
+        let text = format!("warning: there is no .spv file in {}", path.display());
+        Report { text, ..Report::ACCEPTED }.finish();
+    }
+    found
 }
 
 fn rejection(file: &Path, errors: &Errors) -> Report {

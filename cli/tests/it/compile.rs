@@ -55,42 +55,6 @@ fn a_bad_shader_is_located_and_leaves_the_output_alone() {
 }
 
 #[test]
-fn a_batch_goes_on_past_bad_inputs_and_reports_in_order() {
-    let sandbox = Sandbox::new();
-    let names: Vec<_> = (0..30).map(|number| format!("{number}.wgsl")).collect();
-    for (number, name) in names.iter().enumerate() {
-        sandbox.write(name, if number % 3 == 0 { BAD } else { GOOD });
-    }
-    let mut args = vec!["compile", "--jobs", "4", "--format", "json", "--out-dir", "out"];
-    args.extend(names.iter().map(String::as_str));
-    let lines = sandbox.run(&args).assert_status(1).json_lines();
-    assert_eq!(lines.len(), names.len());
-    for (number, (line, name)) in lines.iter().zip(&names).enumerate() {
-        assert_eq!((&line["file"], &line["ok"]), (&json!(name), &json!(number % 3 != 0)));
-        assert_eq!(sandbox.path(&format!("out/{number}.spv")).exists(), number % 3 != 0);
-    }
-    let diagnostic = &lines[0]["diagnostics"][0];
-    assert_eq!(
-        ["severity", "line", "column"].map(|key| &diagnostic[key]),
-        [&json!("error"), &json!(2), &json!(19)]
-    );
-}
-
-#[test]
-fn a_missing_file_is_reported_in_its_turn() {
-    let sandbox = Sandbox::new();
-    let run = sandbox.write("a.wgsl", GOOD).run(&[
-        "check",
-        "--format=json",
-        "no \"such\".wgsl",
-        "a.wgsl",
-    ]);
-    let lines = run.assert_status(2).json_lines();
-    assert_eq!((&lines[0]["file"], &lines[0]["ok"]), (&json!("no \"such\".wgsl"), &json!(false)));
-    assert_eq!(lines[1], json!({"file": "a.wgsl", "ok": true, "diagnostics": []}));
-}
-
-#[test]
 fn check_stops_before_pipeline_creation() {
     let sandbox = Sandbox::new();
     sandbox.write("a.wgsl", "\noverride size: u32;\n@compute @workgroup_size(size) fn main() {}");
@@ -150,6 +114,23 @@ fn bad_ir_is_located() {
 }
 
 #[test]
+fn text_without_an_extension_gets_the_verdict_of_its_own_language() {
+    for (text, language) in [
+        ("fn f() {\n  %a = add 1u, 2u\n  retrun\n}", "ir"),
+        ("var<private> $p: u33", "ir"),
+        ("@compute @workgroup_size(1) fn main() {\n  return\n}", "ir"),
+        ("struct S { a: f16 }", "wgsl"),
+        ("@compute fn main() {}", "wgsl"),
+        ("// %a = 1\nfn f(a: u32) { let b = a %a }", "wgsl"),
+    ] {
+        let check = |flags: &[&str]| {
+            Sandbox::new().run_with_stdin(&[&["check", "-"], flags].concat(), text).stderr
+        };
+        assert_eq!(check(&[]), check(&["--language", language]));
+    }
+}
+
+#[test]
 fn a_flood_of_errors_is_cut_short_for_people_only() {
     let sandbox = Sandbox::new();
     let functions: String = (0..300).map(|number| format!("fn f{number}() {{}}\n")).collect();
@@ -192,6 +173,7 @@ fn bad_usage_writes_nothing() {
     for flags in [
         &["--override", "factor"][..],
         &["--override", "factor=two"],
+        &["--override", "factor=1", "--override", "factor=2", "--out-dir", "out"],
         &["--target-env", "vulkan1.0"],
         &["--remap", "0=1"],
         &["--workaround", "everything"],

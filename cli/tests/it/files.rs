@@ -36,9 +36,20 @@ fn every_saved_form_gives_the_same_output() {
     for (verb, name, text) in texts {
         let clean = sandbox.write(name, &text).run(&[verb, name, "-o", "-"]).assert_status(0);
         for (form, bytes) in saved_forms(&text) {
-            let run = sandbox.write(name, bytes).run(&[verb, name, "-o", "-"]);
-            assert!(run.stdout == clean.stdout, "{name} with {form}: {}", run.stderr);
+            let piped = sandbox.run_with_stdin(&[verb, "-", "-o", "-"], &bytes);
+            for run in [piped, sandbox.write(name, bytes).run(&[verb, name, "-o", "-"])] {
+                assert!(run.stdout == clean.stdout, "{name} with {form}: {}", run.stderr);
+            }
         }
+    }
+}
+
+#[test]
+fn utf_16_without_its_mark_is_named() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = GOOD.encode_utf16().flat_map(order).collect();
+        let run = Sandbox::new().run_with_stdin(&["check", "-"], bytes).assert_status(1);
+        assert!(run.stderr.contains("UTF-16 without a byte order mark"), "{}", run.stderr);
     }
 }
 
@@ -70,6 +81,20 @@ fn every_saved_form_gives_the_same_place() {
 }
 
 #[test]
+fn ir_and_assembly_have_the_same_place_in_every_saved_form() {
+    let sandbox = Sandbox::new();
+    for (verb, name, text, place) in [
+        ("check", "a.ir", "// é\n\nfn \"é✓\"() { retrun }\n", "a.ir:3:13"),
+        ("as", "a.spvasm", "; é\n\nOpName %a \"é✓\" OpFoo\n", "a.spvasm:3:16"),
+    ] {
+        for (form, bytes) in saved_forms(text) {
+            let run = sandbox.write(name, bytes).run(&[verb, name]).assert_status(1);
+            assert!(run.stderr.contains(place), "{form}: {}", run.stderr);
+        }
+    }
+}
+
+#[test]
 fn paths_may_hold_spaces_and_other_scripts() {
     let sandbox = Sandbox::new();
     let input = "мои шейдеры/光 (1).WGSL";
@@ -80,11 +105,15 @@ fn paths_may_hold_spaces_and_other_scripts() {
 #[test]
 fn another_verbs_file_is_named_with_its_verb() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.wgsl", GOOD).run(&["compile", "a.wgsl"]).assert_status(0);
+    sandbox.write("a.txt", GOOD).write("a.wgsl", GOOD).run(&["compile", "a.wgsl"]).assert_status(0);
     sandbox.run(&["compile", "a.wgsl", "--emit", "asm", "--out-dir", "."]).assert_status(0);
     for (verb, file, advice) in [
         ("compile", "a.spv", "`sinopia val`"),
         ("check", "a.spvasm", "`sinopia as`"),
+        ("as", "a.spv", "`sinopia dis`"),
+        ("as", "a.wgsl", "`sinopia compile`"),
+        ("as", "a.txt", "`sinopia compile`"),
+        ("dis", "a.wgsl", "`sinopia compile`"),
         ("val", "a.wgsl", "`sinopia compile`"),
         ("val", "a.spvasm", "`sinopia as`"),
     ] {
@@ -119,9 +148,15 @@ fn an_input_is_never_replaced() {
 fn a_closed_pipe_is_a_clean_error() {
     let sandbox = Sandbox::new();
     sandbox.write("a.wgsl", GOOD);
-    for args in
-        [&["compile", "a.wgsl", "-o", "-"][..], &["check", "--format=json", "a.wgsl", "a.wgsl"]]
-    {
+    sandbox.write("a.spvasm", "OpNop").run(&["as", "a.spvasm"]).assert_status(0);
+    for args in [
+        &["compile", "a.wgsl", "-o", "-"][..],
+        &["check", "--format=json", "a.wgsl", "a.wgsl"],
+        &["layout", "--format=json", "a.wgsl"],
+        &["as", "a.spvasm", "-o", "-"],
+        &["dis", "out.spv"],
+        &["val", "--format=json", "out.spv"],
+    ] {
         let (_, closed) = std::io::pipe().unwrap();
         let run = Run::of(sandbox.command(args).stdout(closed)).assert_status(2);
         assert!(run.stderr.starts_with("error: cannot write to standard output"), "{}", run.stderr);
@@ -162,4 +197,41 @@ fn a_link_is_written_through_and_permissions_are_kept() {
     assert!(sandbox.path("a.spv").is_symlink());
     assert_ne!(sandbox.read("real.spv"), b"old");
     assert_eq!(sandbox.path("real.spv").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+#[cfg(unix)]
+fn links_to_a_file_that_is_not_there_yet_are_followed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.wgsl", GOOD).write("b.wgsl", GOOD);
+    for (link, to) in [("a.spv", "b.spv"), ("b.spv", "./real.spv"), ("cycle.spv", "cycle.spv")] {
+        std::os::unix::fs::symlink(to, sandbox.path(link)).unwrap();
+    }
+    assert!(sandbox.run(&["compile", "a.wgsl", "b.wgsl"]).assert_status(2).stderr.contains("both"));
+    sandbox.run(&["compile", "a.wgsl", "-o", "cycle.spv"]).assert_status(2);
+    sandbox.run(&["compile", "a.wgsl"]).assert_status(0);
+    assert!(sandbox.path("b.spv").is_symlink() && sandbox.path("real.spv").is_file());
+}
+
+#[test]
+fn an_unchanged_output_is_dated_anew_and_one_as_long_is_replaced() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.wgsl", GOOD).run(&["compile", "a.wgsl"]).assert_status(0);
+    let (output, long_ago) = (sandbox.read("a.spv"), std::time::UNIX_EPOCH);
+    for old in [output.clone(), vec![0; output.len()]] {
+        let file = fs::File::options().write(true).open(sandbox.write("a.spv", old).path("a.spv"));
+        file.unwrap().set_modified(long_ago).unwrap();
+        sandbox.run(&["compile", "a.wgsl"]).assert_status(0);
+        assert_eq!(sandbox.read("a.spv"), output);
+        assert!(sandbox.path("a.spv").metadata().unwrap().modified().unwrap() > long_ago);
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_unread() {
+    let sandbox = Sandbox::new();
+    fs::File::create(sandbox.path("huge")).unwrap().set_len((256 << 20) + 1).unwrap();
+    for verb in ["compile", "val"] {
+        assert!(sandbox.run(&[verb, "huge"]).assert_status(1).stderr.contains("256 MiB"));
+    }
 }

@@ -47,11 +47,14 @@ fn every_command_runs() {
 }
 
 #[test]
-fn every_flag_of_compile_is_documented() {
+fn every_flag_is_documented() {
     let page = fs::read_to_string(repository_root().join("docs/cli.md")).unwrap();
-    let help = Sandbox::new().run(&["compile", "-h"]).assert_status(0);
-    let flags = help.text().split_whitespace().filter(|word| word.starts_with("--"));
-    for flag in flags.filter(|flag| !["--help", "--output"].contains(flag)) {
-        assert!(page.contains(&format!("`{flag}")), "{flag}");
+    // Those of `val` are left to `spirv-val`'s manual and its own help.
+    for verb in ["compile", "check", "layout", "dis", "as"] {
+        let help = Sandbox::new().run(&[verb, "-h"]).assert_status(0);
+        let flags = help.text().split_whitespace().filter(|word| word.starts_with("--"));
+        for flag in flags.filter(|flag| !["--help", "--output", "--version"].contains(flag)) {
+            assert!(page.contains(&format!("`{flag}")), "{flag}");
+        }
     }
 }

@@ -79,3 +79,13 @@ impl Run {
         self.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }
+
+/// A pseudo-terminal: the end that reads what is shown, and the end for a program.
+#[cfg(unix)]
+pub fn terminal() -> (fs::File, fs::File) {
+    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+    let screen = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
+    let name = ptsname(&screen, []).unwrap().into_string().unwrap();
+    (screen.into(), fs::File::options().write(true).open(name).unwrap())
+}

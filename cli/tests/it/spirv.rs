@@ -32,16 +32,15 @@ fn text_survives_as_and_dis() {
 }
 
 #[test]
-fn as_takes_text_however_it_was_saved() {
+fn dis_has_the_flags_that_ease_reading() {
     let sandbox = with_module();
-    let windows = format!("\u{feff}{}", MODULE.trim_end().replace('\n', "\r\n"));
-    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [windows.as_bytes(), &utf16] {
-        assert_eq!(
-            sandbox.run_with_stdin(&["as", "-o", "-"], saved).stdout,
-            sandbox.read("out.spv")
-        );
-    }
+    let text = |flags: &[&str]| {
+        sandbox.run(&[&["dis", "out.spv"], flags].concat()).assert_status(0).text().to_owned()
+    };
+    assert!(text(&["--comment"]).contains("; Function main"));
+    assert!(text(&["--nested-indent", "--reorder-blocks", "--no-indent"]).contains("\n  OpReturn"));
+    assert!(text(&["--no-color", "--color"]).contains('\x1b'));
+    assert!(![text(&[]), text(&["--color", "--no-color"])].concat().contains('\x1b'));
 }
 
 #[test]
@@ -78,6 +77,8 @@ fn val_searches_folders_and_goes_on_past_a_bad_file() {
     let lines = sandbox.run(&["val", "--format", "json", "d"]).assert_status(1).json_lines();
     assert_eq!(lines.iter().map(|line| line["ok"] == true).collect::<Vec<_>>(), [false, true]);
     assert!(lines[0]["diagnostics"][0]["message"].as_str().unwrap().contains("sinopia as"));
+    let run = sandbox.write("none/notes.txt", "").run(&["val", "none"]).assert_status(0);
+    assert_eq!(run.stderr, "warning: there is no .spv file in none\n");
     sandbox.run(&["val", "missing.spv", "out.spv"]).assert_status(2);
 }
 
