@@ -12,6 +12,9 @@ use crate::repository_root;
 /// Set for a task that [`rerun_optimised`] started, or by hand to run a task as it was built.
 const AS_BUILT: &str = "XTASK_AS_BUILT";
 
+/// The cargo profile that is optimised, and keeps assertions and overflow checks.
+const OPTIMISED: &str = "checked";
+
 /// Cargo's flags for every package but the benchmarks, which would build naga.
 pub const TESTED_PACKAGES: [&str; 3] = ["--workspace", "--exclude", "sinopia-bench"];
 
@@ -22,21 +25,20 @@ pub fn shell() -> Result<Shell> {
     Ok(shell)
 }
 
-/// Makes sure that the current task runs in a build with this cargo profile and these features.
+/// Makes sure that the current task runs in an optimised build.
 ///
 /// Returns if it already does. Otherwise it runs the same command line in such a build, and exits
 /// with its status.
-pub fn rerun_optimised(profile: &str, features: &[&str]) -> Result<()> {
+pub fn rerun_optimised() -> Result<()> {
     let executable = env::current_exe()?;
     let built_with = executable.parent().and_then(Path::file_name);
-    let suits = features.is_empty() && built_with.is_some_and(|name| name == profile);
-    if suits || env::var_os(AS_BUILT).is_some() {
+    if built_with.is_some_and(|name| name == OPTIMISED) || env::var_os(AS_BUILT).is_some() {
         return Ok(());
     }
     let status = Command::new("cargo")
-        .args(["run", "--package", "xtask", "--profile", profile, "--manifest-path"])
+        .args(["run", "--package", "xtask", "--profile", OPTIMISED, "--manifest-path"])
         .arg(repository_root().join("Cargo.toml"))
-        .args(["--features", &features.join(","), "--"])
+        .arg("--")
         .args(env::args_os().skip(1))
         .env(AS_BUILT, "1")
         .status()?;

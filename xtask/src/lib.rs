@@ -22,5 +22,6 @@ pub use sinopia_harness::{corpus, khronos, repository_root, tools};
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/validator.md")]
 #[doc = include_str!("../../docs/wgsl.md")]
 mod manual {}

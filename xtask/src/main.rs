@@ -34,3 +34,15 @@ fn main() -> anyhow::Result<()> {
         Task::Codegen(args) => xtask::codegen::run(args),
     }
 }
+
+/// The benchmarks parse their own arguments, and have a test like this one.
+#[test]
+fn every_task_in_the_manual_exists_with_its_flags() {
+    let tasks = sinopia_harness::docs::tasks();
+    assert!(!tasks.is_empty());
+    for words in tasks {
+        if let Err(error) = Task::try_parse_from(["xtask".into()].iter().chain(&words)) {
+            assert_eq!(error.kind(), clap::error::ErrorKind::DisplayHelp, "{words:?}: {error}");
+        }
+    }
+}

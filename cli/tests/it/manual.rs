@@ -29,7 +29,10 @@ fn every_command_runs() {
             sandbox.write(&name, fs::read(shader.path()).unwrap());
         }
         for docs::Command { line, output } in commands {
-            let Some(line) = runnable(&line) else { continue };
+            let Some(line) = runnable(&line) else {
+                assert!(line.starts_with("cargo "), "no test runs `{line}`");
+                continue;
+            };
             let script = format!("sinopia() {{ \"$0\" \"$@\"; }}; exec 2>&1; {line}");
             let run = Run::of(
                 Command::new("sh").args(["-c", &script, BINARY]).current_dir(sandbox.path(".")),

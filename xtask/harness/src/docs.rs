@@ -16,12 +16,31 @@ pub struct Command {
 
 /// The README and each page under `docs/`, with its commands in order.
 pub fn pages() -> Vec<(PathBuf, Vec<Command>)> {
+    texts().map(|(path, text)| (path, commands(&text))).collect()
+}
+
+/// Each `cargo xtask` line in a block or in running text, as the words after those two. Comments
+/// and `[PLACEHOLDERS]` are left out.
+pub fn tasks() -> Vec<Vec<String>> {
+    let mut tasks = Vec::new();
+    for (_, text) in texts() {
+        for rest in text.split("cargo xtask ").skip(1) {
+            let line = rest.split(['`', '#', '\n']).next().unwrap_or(rest);
+            let words = line.split_whitespace().filter(|word| !word.starts_with('['));
+            tasks.push(words.map(String::from).collect());
+        }
+    }
+    tasks
+}
+
+fn texts() -> impl Iterator<Item = (PathBuf, String)> {
     let docs = fs::read_dir(repository_root().join("docs")).expect("the folder is there");
     let paths =
         docs.flatten().map(|entry| entry.path()).chain([repository_root().join("README.md")]);
-    let pages = paths.filter(|path| path.extension().is_some_and(|it| it == "md"));
-    let read = |path| Some((commands(&fs::read_to_string(&path).ok()?), path));
-    pages.filter_map(read).map(|(commands, path)| (path, commands)).collect()
+    paths.filter(|path| path.extension().is_some_and(|it| it == "md")).map(|path| {
+        let text = fs::read_to_string(&path).expect("the page is text");
+        (path, text)
+    })
 }
 
 fn commands(page: &str) -> Vec<Command> {

@@ -12,6 +12,8 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::{khronos, vulkan, words_from_bytes};
 
 const PACKAGES: [&str; 4] = ["spirv-tools=2026.4", "glslang", "mesa-lavapipe", "libvulkan-loader"];
+/// Other channels, such as conda's defaults, can stop to ask for consent to their terms.
+const CHANNEL: [&str; 3] = ["--override-channels", "-c", "conda-forge"];
 const INSTALLERS: [&str; 3] = ["micromamba", "mamba", "conda"];
 
 /// The folder into which [`install_missing`] installs.
@@ -37,21 +39,24 @@ pub fn find(name: &str) -> Result<PathBuf> {
 
 /// The shell command that installs every tool.
 pub fn install_command() -> String {
-    let prefix = cache_prefix();
-    format!("micromamba create -y -p '{}' -c conda-forge {}", prefix.display(), PACKAGES.join(" "))
+    let (channel, packages) = (CHANNEL.join(" "), PACKAGES.join(" "));
+    format!("micromamba create -y -p '{}' {channel} {packages}", cache_prefix().display())
 }
 
 /// Installs the tools from conda-forge into the cache, unless the machine has them all.
 pub fn install_missing() -> Result<()> {
     let Err(missing) = check_present() else { return Ok(()) };
     let Some(installer) = INSTALLERS.iter().find_map(|name| find(name).ok()) else {
-        bail!("{missing}, and there is no micromamba to run: {}", install_command());
+        bail!(
+            "{missing}, and there is no micromamba, mamba or conda to run: {}",
+            install_command()
+        );
     };
     let prefix = cache_prefix();
     eprintln!("{missing}: installing {} into {}", PACKAGES.join(", "), prefix.display());
     let verb = if prefix.join("conda-meta").is_dir() { "install" } else { "create" };
     let mut command = Command::new(installer);
-    command.args([verb, "-y", "-q", "-c", "conda-forge", "-p"]).arg(prefix).args(PACKAGES);
+    command.args([verb, "-y", "-q", "-p"]).arg(prefix).args(CHANNEL).args(PACKAGES);
     ensure!(command.status()?.success(), "this failed: {}", install_command());
     check_present()
 }

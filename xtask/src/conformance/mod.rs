@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(shard) = &args.shard {
         return workers::serve(&corpus, shard);
     }
-    cargo::rerun_optimised("checked", &[])?;
+    cargo::rerun_optimised()?;
     ensure!(corpus.folder.is_dir(), "there is no corpus in {}", corpus.folder.display());
     tools::install_missing()?;
 

@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use sinopia::val;
-use sinopia_spirv_grammar::{AssembleOptions, DisassembleOptions, assemble_with, disassemble_with};
+use sinopia_spirv_grammar::{
+    AssembleOptions, DisassembleOptions, Header, assemble_with, disassemble_with,
+};
 
 use super::sets::Remark;
 use crate::corpus::SpirvModule;
 use crate::khronos::SpirvTools;
-
-const HEADER_WORDS: usize = 5;
 
 pub fn check(case: &SpirvModule) -> Result<Remark> {
     let options = val::Options::from_flags(&case.env, &case.flags)?;
@@ -35,12 +35,15 @@ fn round_trip(case: &SpirvModule) -> Result<()> {
     let text = disassemble_with(&words, numbered).context("dis")?;
     let keep_ids = AssembleOptions { preserve_numeric_ids: true, ..Default::default() };
     let again = assemble_with(&text, keep_ids).context("as")?;
-    ensure!(again[HEADER_WORDS..] == words[HEADER_WORDS..], "dis then as changes the module");
+    ensure!(again[Header::WORDS..] == words[Header::WORDS..], "dis then as changes the module");
 
     let named = sinopia_spirv_grammar::disassemble(&words).context("dis")?;
     let ours = assemble_with(&named, keep_ids).context("as")?;
     let theirs = SpirvTools::get()?.assemble(&named, "spv1.6").context("spirv-as")?;
-    ensure!(ours[HEADER_WORDS..] == theirs[HEADER_WORDS..], "spirv-as reads our text differently");
+    ensure!(
+        ours[Header::WORDS..] == theirs[Header::WORDS..],
+        "spirv-as reads our text differently"
+    );
     Ok(())
 }
 

@@ -50,7 +50,7 @@ type Judgement = std::result::Result<(), String>;
 
 /// Runs the task.
 pub fn run(args: Args) -> Result<()> {
-    cargo::rerun_optimised("checked", &[])?;
+    cargo::rerun_optimised()?;
     let families = originals(&Corpus { filter: args.filter, ..Corpus::default() })?;
     ensure!(!families.is_empty(), "no shader matches the filter");
     let editor = Editor::new(families.iter().flatten().map(String::as_str));

@@ -51,7 +51,7 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(first) = args.worker {
         return work(&args, first);
     }
-    cargo::rerun_optimised("checked", &[])?;
+    cargo::rerun_optimised()?;
     SpirvTools::get()?;
     let mut tally = Tally::default();
     while tally.done < args.count {

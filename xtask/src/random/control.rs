@@ -4,8 +4,8 @@ use sinopia::ir::{
     BinaryOp, Block, Case, Control, Literal, Op, Position, Scalar, Type, UnaryOp, Value,
 };
 
+use super::numbers::literal;
 use super::program::Writer;
-use super::world::literal;
 
 const MAX_DEPTH: usize = 6;
 const MAX_LOOP_DEPTH: usize = 3;

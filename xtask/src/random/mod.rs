@@ -4,7 +4,9 @@
 //! Each seed stands for one program. A program that fails is shrunk, and printed as IR text.
 
 mod control;
+mod maker;
 mod memory;
+mod numbers;
 mod program;
 mod property;
 mod recipe;
@@ -43,7 +45,7 @@ pub struct Args {
 
 /// Runs the task.
 pub fn run(args: Args) -> Result<()> {
-    cargo::rerun_optimised("checked", &[])?;
+    cargo::rerun_optimised()?;
     let oracles = Oracles::get()?;
     let (mut agreed, mut too_slow, mut failed) = (0, 0, 0);
     for seed in args.seed..args.seed + args.count {

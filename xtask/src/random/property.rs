@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use sinopia::ir::{AddressSpace, Literal, Scalar};
 use sinopia::ir_validate::{Capabilities, validate};
-use sinopia::{Features, Options, Safety};
+use sinopia::{Options, Safety};
+use sinopia_fuzz::validator_flags;
 use sinopia_harness::khronos::SpirvTools;
 use sinopia_harness::vulkan::{self, Device, Shader};
 use sinopia_ir_interp::{Dispatch, Error};
@@ -42,15 +43,7 @@ impl Oracles {
         validate(&program.module, Capabilities::ALLOW_OVERRIDES)
             .context("the generator is at fault")?;
         let words = sinopia::generate(program.module.clone(), options)?;
-        let layouts = [
-            (Features::UNIFORM_STANDARD_LAYOUT, "--uniform-buffer-standard-layout"),
-            (Features::SCALAR_BLOCK_LAYOUT, "--scalar-block-layout"),
-        ];
-        let flags: Vec<_> = layouts
-            .iter()
-            .filter(|(feature, _)| options.features.contains(*feature))
-            .map(|l| l.1)
-            .collect();
+        let flags = validator_flags(options);
         self.khronos.validator(options.target.name(), &flags)?.validate(&words)?;
 
         let memory: Vec<_> =

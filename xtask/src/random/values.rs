@@ -3,8 +3,8 @@
 use sinopia::ir::{BinaryOp, Builtin, Length, Op, Scalar, Type, UnaryOp, Value, builtin};
 use sinopia::raise::Safety;
 
+use super::numbers::{TAME, constant, numeric_type};
 use super::program::Writer;
-use super::world::{TAME, constant, numeric_type};
 
 /// The functions that are exact on small whole numbers, once [`Writer::confine`] has had its say.
 const EXACT: &[Builtin] = {

@@ -6,6 +6,7 @@ use sinopia::ir::{
     typing,
 };
 use sinopia::{Features, Options, Shader, Target};
+use sinopia_harness::khronos::SpirvTools;
 use sinopia_harness::or_skip;
 use sinopia_harness::vulkan::{self, Device};
 use sinopia_ir_interp::Dispatch;
@@ -72,8 +73,16 @@ impl Ports {
     }
 }
 
-/// A kernel with every operation on `ty` that `keep` lets through, and what each result is.
-fn every_operation(ty: Type, keep: fn(Op) -> bool) -> (Module, Vec<String>) {
+#[derive(Clone, Copy, PartialEq)]
+enum Operations {
+    All,
+    /// Those whose results are the same on every device.
+    Exact,
+}
+
+/// A kernel with every such operation on `ty`, and what each result is.
+fn every_operation(ty: Type, which: Operations) -> (Module, Vec<String>) {
+    let keep = |op| which == Operations::All || !matches!(op, Op::Builtin(f) if !f.is_const());
     let mut module = Module::new();
     let slots = module.types.array(Type::I64, SLOTS as u32).unwrap();
     let input = module.storage("input", (0, 0), slots, Access::Read).into();
@@ -97,10 +106,10 @@ fn every_operation(ty: Type, keep: fn(Op) -> bool) -> (Module, Vec<String>) {
                 to
             };
             let is_exact = !to.scalar().unwrap().is_float();
-            for op in [Op::Convert, Op::Bitcast]
-                .into_iter()
-                .filter(|&op| keep(op) && (is_exact || keep(Op::Discard)))
-            {
+            if which == Operations::Exact && !is_exact {
+                continue;
+            }
+            for op in [Op::Convert, Op::Bitcast] {
                 let operand = ports.operand(b, ty);
                 if typing::check(b.module, &b.body, op, to, &[operand]).is_ok()
                     && (!to.is_matrix() || !is_exact)
@@ -122,22 +131,22 @@ fn compile(module: Module, options: &Options) -> anyhow::Result<Vec<u32>> {
 
 #[test]
 fn every_operation_on_wide_numbers_compiles() {
+    or_skip!(SpirvTools::get());
     let types = WIDE.iter().flat_map(|&scalar| [1, 2, 3].map(|width| Type::vector(scalar, width)));
     for ty in types.chain([Type::matrix(Scalar::F64, 3, 3)]) {
-        let (module, _) = every_operation(ty, |_| true);
+        let (module, _) = every_operation(ty, Operations::All);
         compile(module, &Options::default()).unwrap_or_else(|error| panic!("{ty:?}: {error:#}"));
     }
 }
 
 #[test]
 fn operations_on_wide_integers_agree_with_the_interpreter() {
+    or_skip!(SpirvTools::get());
     let device = or_skip!(Device::get());
     let edges = [0, 1, -1, 2, 7, 127, -128, 32767, -32768, 65, i64::MAX, i64::MIN];
     let mut rng = fastrand::Rng::with_seed(1);
     for scalar in WIDE.into_iter().filter(|scalar| scalar.is_integer()) {
-        let is_defined =
-            |op| !matches!(op, Op::Discard) && !matches!(op, Op::Builtin(f) if !f.is_const());
-        let (module, results) = every_operation(Type::vector(scalar, 2), is_defined);
+        let (module, results) = every_operation(Type::vector(scalar, 2), Operations::Exact);
         let words = compile(module.clone(), &Options::default()).unwrap();
         for _ in 0..8 {
             let number = |_| rng.choice(edges).filter(|_| rng.u8(..4) > 0).unwrap_or(rng.i64(..));
@@ -210,6 +219,7 @@ const USES: [&str; 10] = [
 
 #[test]
 fn every_type_compiles_in_every_place_that_takes_it() {
+    or_skip!(SpirvTools::get());
     let relaxed = Features::SCALAR_BLOCK_LAYOUT
         | Features::NATIVE_WORKGROUP_ZEROING
         | Features::VULKAN_MEMORY_MODEL;

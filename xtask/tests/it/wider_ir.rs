@@ -3,6 +3,7 @@
 use sinopia::ir::Module;
 use sinopia::reflect::Reflection;
 use sinopia::{Features, Options, Target};
+use sinopia_fuzz::validator_flags;
 use sinopia_harness::vulkan::{Device, Resource, Shader, TextureShape, vk};
 use sinopia_harness::{assert_valid, or_skip};
 use sinopia_ir_interp::Dispatch;
@@ -18,12 +19,10 @@ impl Compiled {
     fn new(text: &str, features: Features) -> Self {
         let module: Module = text.parse().unwrap_or_else(|error| panic!("{error}"));
         let shader = sinopia::Shader::new(module.clone()).unwrap();
-        let flags =
-            features.contains(Features::SCALAR_BLOCK_LAYOUT).then_some("--scalar-block-layout");
         let [(words, reflection), ..] = Target::ALL.map(|target| {
             let options = Options { target, features, ..Options::default() };
             let compiled = shader.clone().reflect(&options).unwrap_or_else(|e| panic!("{e}"));
-            assert_valid(&compiled.0, target.name(), flags.as_slice());
+            assert_valid(&compiled.0, target.name(), &validator_flags(&options));
             compiled
         });
         Self { module, words, reflection }
