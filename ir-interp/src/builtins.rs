@@ -4,7 +4,7 @@ use sinopia_ir_core::eval::{self, Mode, Numeric};
 use sinopia_ir_core::{BinaryOp, Builtin, Literal, Op, Type};
 
 use crate::data::Data;
-use crate::invocation::reinterpret;
+use crate::instruction::reinterpret;
 use crate::memory::Place;
 use crate::workgroup::Machine;
 use crate::{Error, Result};

@@ -13,7 +13,7 @@ pub enum Error {
     #[error("there is no compute entry point named `{0}`")]
     NoSuchEntryPoint(Name),
     /// No entry point was named, and the module has this many for compute.
-    #[error("the module has {0} compute entry points, so one must be named")]
+    #[error("the module has {0} compute entry points, and none was chosen by name")]
     AmbiguousEntryPoint(usize),
     /// A value was given for an override that the module lacks.
     #[error("there is no override named `{0}`")]

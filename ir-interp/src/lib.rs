@@ -34,6 +34,7 @@ mod builtins;
 mod data;
 mod dispatch;
 mod error;
+mod instruction;
 mod invocation;
 pub mod limits;
 mod memory;

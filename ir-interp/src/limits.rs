@@ -5,7 +5,7 @@
 /// that it loads or stores.
 pub const DEFAULT_MAX_STEPS: u64 = 1_000_000_000;
 
-/// The most bytes that the variables and values of one workgroup may take.
+/// The most bytes for the variables and values of one workgroup, and all that has been printed.
 pub const MAX_MEMORY: u64 = 512 << 20;
 
 /// The most invocations in a workgroup.

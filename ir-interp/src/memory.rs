@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use sinopia_ir_core::eval::Numeric;
 use sinopia_ir_core::layout::Rules;
-use sinopia_ir_core::{BindingPoint, Length, Literal, Module, Scalar, Type, TypeKind, Types};
+use sinopia_ir_core::{
+    BindingPoint, Length, Literal, Module, Scalar, Type, TypeFlags, TypeKind, Types,
+};
 
 use crate::data::Data;
 use crate::limits::MAX_MEMORY;
@@ -128,11 +130,20 @@ pub(crate) struct Memory<'a> {
     pub stack: Vec<u8>,
     pub steps_left: u64,
     pub bytes_used: u64,
+    /// The part of them that outlasts a workgroup.
+    pub bytes_kept: u64,
 }
 
 impl<'a> Memory<'a> {
     pub fn new(buffers: Vec<Buffer<'a>>, steps_left: u64) -> Self {
-        Self { buffers, workgroup: Vec::new(), stack: Vec::new(), steps_left, bytes_used: 0 }
+        Self {
+            buffers,
+            workgroup: Vec::new(),
+            stack: Vec::new(),
+            steps_left,
+            bytes_used: 0,
+            bytes_kept: 0,
+        }
     }
 
     pub fn spend(&mut self, steps: u64) -> Result<()> {
@@ -147,6 +158,12 @@ impl<'a> Memory<'a> {
         } else {
             self.spend(bytes / 1024)
         }
+    }
+
+    /// Reserves bytes until the end of the dispatch.
+    pub fn keep(&mut self, bytes: u64) -> Result<()> {
+        self.bytes_kept += bytes;
+        self.reserve(bytes)
     }
 
     /// Zeroed room on the stack.
@@ -256,9 +273,11 @@ impl<'a> Memory<'a> {
 
 /// At most how many bytes a value of type `ty` takes once it is loaded.
 pub(crate) fn loaded_size(types: &Types, ty: Type) -> u64 {
-    if ty.is_numeric() {
-        0
-    } else {
-        u64::from(types.size(ty)).div_ceil(4) * size_of::<Data>() as u64
-    }
+    let smallest_scalar = match types.flags(ty) {
+        flags if flags.contains(TypeFlags::BITS_8) => 1,
+        flags if flags.contains(TypeFlags::BITS_16) => 2,
+        _ => 4,
+    };
+    let per_level = u64::from(types.size(ty)).div_ceil(smallest_scalar) * size_of::<Data>() as u64;
+    per_level * u64::from(types.depth(ty))
 }

@@ -6,7 +6,8 @@ use sinopia_ir_core::{Builtin, BuiltinValue, Io, Literal, LocalIndex, Op, Type};
 
 use crate::data::Data;
 use crate::dispatch::Settings;
-use crate::invocation::{Invocation, numerics};
+use crate::instruction::numerics;
+use crate::invocation::Invocation;
 use crate::memory::Memory;
 use crate::program::Program;
 use crate::subgroup::{self, Lane};
@@ -36,7 +37,7 @@ struct Ids {
 
 impl<'p> Machine<'p, '_> {
     pub fn run_workgroup(&mut self, workgroup: [u32; 3]) -> Result<()> {
-        self.memory.bytes_used = 0;
+        self.memory.bytes_used = self.memory.bytes_kept;
         self.memory.reserve(self.program.workgroup_bytes)?;
         self.memory.workgroup = vec![0; self.program.workgroup_bytes as usize];
         let mut waiting = Vec::new();

@@ -176,3 +176,12 @@ fn runaway_shaders_are_stopped() {
     assert_eq!(run::<1>(Dispatch::new(&huge)), Err(Error::TooMuchMemory));
     assert!(matches!(Dispatch::new(&endless).run(), Err(Error::Unbound { .. })));
 }
+
+#[test]
+fn what_is_printed_counts_as_memory_in_later_workgroups() {
+    let nearly_all = sinopia_ir_interp::limits::MAX_MEMORY / 4 - 2000;
+    let tile = format!("var<workgroup> $tile: array<u32, {nearly_all}>");
+    let module = kernel(&tile, 1, "mention $tile; printf \"%u\", %i");
+    let workgroups = |count| run::<1>(Dispatch::new(&module).workgroups([count, 1, 1]));
+    assert_eq!((workgroups(2), workgroups(100)), (Ok([0]), Err(Error::TooMuchMemory)));
+}
