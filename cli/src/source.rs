@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sinopia::ir::{SourceMap, Span, text};
-use sinopia::wgsl::{self, Diagnostic, Features};
+use sinopia::wgsl::{self, Diagnostic, Features, SourceFile};
 use sinopia::{Error, Shader};
 
 use crate::input;
@@ -116,25 +116,25 @@ impl Source {
         if diagnostics.is_empty() {
             return Report::ACCEPTED;
         }
-        let lines = SourceMap::new("", &self.text);
+        let file = SourceFile::new(&self.name, &self.text);
         let is_rejected = diagnostics.iter().any(|it| it.severity == wgsl::Severity::Error);
         let (shown, more) = diagnostics.split_at(diagnostics.len().min(MOST_SHOWN));
-        let mut text: Vec<_> = shown.iter().map(|it| self.render(it)).collect();
+        let mut text: Vec<_> = shown.iter().map(|it| self.render(it, &file)).collect();
         if !more.is_empty() {
             text.push(format!("note: {}: `--format json` has {} more", self.name, more.len()));
         }
         Report {
             status: if is_rejected { Status::Rejected } else { Status::Accepted },
-            diagnostics: diagnostics.iter().map(|it| as_data(it, &lines)).collect(),
+            diagnostics: diagnostics.iter().map(|it| as_data(it, &file)).collect(),
             text: text.join("\n"),
         }
     }
 
-    fn render(&self, diagnostic: &Diagnostic) -> String {
+    fn render(&self, diagnostic: &Diagnostic, file: &SourceFile) -> String {
         if diagnostic.span == Span::NONE {
             return format!("{}: {}: {}\n", diagnostic.severity, self.name, diagnostic.message);
         }
-        diagnostic.render_colored(&self.name, &self.text)
+        file.render_colored(diagnostic)
     }
 }
 
@@ -147,10 +147,10 @@ fn declares_ir_name(text: &str) -> bool {
     })
 }
 
-fn as_data(diagnostic: &Diagnostic, lines: &SourceMap) -> report::Diagnostic {
-    let place = (diagnostic.span != Span::NONE).then(|| lines.locate(diagnostic.span.start));
+fn as_data(diagnostic: &Diagnostic, file: &SourceFile) -> report::Diagnostic {
+    let place = (diagnostic.span != Span::NONE).then(|| file.lines().locate(diagnostic.span.start));
     let related = diagnostic.related.iter().map(|label| {
-        let place = lines.locate(label.span.start);
+        let place = file.lines().locate(label.span.start);
         format!("{}:{}: {}", place.line, place.column, label.message)
     });
     let notes = diagnostic.notes.iter().chain(&diagnostic.help).cloned();

@@ -1,5 +1,6 @@
 //! How a shader connects to its pipeline: stages, bindings, inputs and outputs.
 
+use crate::builtin::Stages;
 use crate::keyword::keyword_enum;
 use crate::{Scalar, Type};
 
@@ -96,6 +97,30 @@ keyword_enum! {
 }
 
 impl BuiltinValue {
+    /// The stages that can take it as an input.
+    pub const fn input_of(self) -> Stages {
+        use BuiltinValue::*;
+        match self {
+            ClipDistances | PointSize | FragDepth => Stages::empty(),
+            VertexIndex | InstanceIndex => Stages::VERTEX,
+            Position | FrontFacing | PrimitiveIndex | SampleIndex | SampleMask => Stages::FRAGMENT,
+            BarycentricCoord => Stages::FRAGMENT,
+            LocalInvocationId | GlobalInvocationId | WorkgroupId | NumWorkgroups => Stages::COMPUTE,
+            LocalInvocationIndex | GlobalInvocationIndex | WorkgroupIndex => Stages::COMPUTE,
+            SubgroupId | NumSubgroups => Stages::COMPUTE,
+            SubgroupInvocationId | SubgroupSize => Stages::COMPUTE.union(Stages::FRAGMENT),
+        }
+    }
+
+    /// The stages that can give it as an output.
+    pub const fn output_of(self) -> Stages {
+        match self {
+            Self::Position | Self::ClipDistances | Self::PointSize => Stages::VERTEX,
+            Self::FragDepth | Self::SampleMask => Stages::FRAGMENT,
+            _ => Stages::empty(),
+        }
+    }
+
     /// Its type; for the clip distances, that of each element of their array.
     pub const fn ty(self) -> Type {
         use BuiltinValue::*;

@@ -34,6 +34,9 @@ pub struct Module {
     /// Whether its barriers and atomics follow the Vulkan memory model. Only the SPIR-V dialect
     /// sets this.
     pub vulkan_memory_model: bool,
+    /// Whether overrides must give each buffer a multiple of 4 bytes, as in WGSL without `f16`.
+    /// Otherwise a multiple of 2 will do.
+    pub word_sized_buffers: bool,
 }
 
 impl Module {

@@ -48,24 +48,32 @@ pub struct SourceMap {
     line_starts: Vec<u32>,
     /// The offsets of the bytes that continue a character, which take no column.
     continuations: Vec<u32>,
+    len: u32,
 }
 
 impl SourceMap {
     /// Indexes `text`. Lines end as they do in WGSL: at LF, VT, FF, CR, CRLF, NEL, LS and PS.
     pub fn new(name: impl Into<Name>, text: &str) -> Self {
         let (mut line_starts, mut continuations) = (vec![0], Vec::new());
-        for (start, character) in text.char_indices() {
-            let end = start + character.len_utf8();
-            continuations.extend(start as u32 + 1..end as u32);
-            let ends_line = match character {
-                '\r' => !text[end..].starts_with('\n'),
-                other => matches!(other, '\n'..='\x0c' | '\u{85}' | '\u{2028}' | '\u{2029}'),
-            };
-            if ends_line {
-                line_starts.push(end as u32);
+        let bytes = text.as_bytes();
+        let is_plain = |byte: u8| byte.cast_signed() > b'\r'.cast_signed();
+        for at in (0..bytes.len()).filter(|&at| !is_plain(bytes[at])) {
+            match bytes[at..] {
+                [b'\r', b'\n', ..] => {}
+                [b'\n'..=b'\r', ..] => line_starts.push(at as u32 + 1),
+                [0xC2, 0x85, ..] => line_starts.push(at as u32 + 2),
+                [0xE2, 0x80, 0xA8 | 0xA9, ..] => line_starts.push(at as u32 + 3),
+                [0x80..=0xBF, ..] => continuations.push(at as u32),
+                _ => {}
             }
         }
-        Self { name: name.into(), line_starts, continuations }
+        Self { name: name.into(), line_starts, continuations, len: text.len() as u32 }
+    }
+
+    /// The line that holds the byte at `offset`, with the break that ends it.
+    pub fn line_around(&self, offset: u32) -> Span {
+        let next = self.line_starts.partition_point(|&start| start <= offset);
+        Span::new(self.line_starts[next - 1], *self.line_starts.get(next).unwrap_or(&self.len))
     }
 
     /// The line and column of the byte at `offset`.

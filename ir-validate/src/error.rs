@@ -1,5 +1,6 @@
 //! The ways in which a module can be invalid.
 
+use sinopia_ir_core::limits::MAX_MODULE_STAGE_VALUES;
 use sinopia_ir_core::typing::TypingError;
 use sinopia_ir_core::{AddressSpace, BindingPoint, BuiltinValue, Name, Stage};
 
@@ -133,4 +134,7 @@ pub enum ErrorKind {
     /// The given attribute on two inputs, or on two outputs.
     #[error("{0} is used twice")]
     DuplicateIo(String),
+    /// An input or output past [`MAX_MODULE_STAGE_VALUES`].
+    #[error("a module's entry points have at most {MAX_MODULE_STAGE_VALUES} inputs and outputs")]
+    TooManyStageValues,
 }

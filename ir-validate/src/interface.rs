@@ -1,7 +1,8 @@
 //! The rules for the inputs and outputs of entry points.
 
 use rustc_hash::FxHashSet;
-use sinopia_ir_core::limits::MAX_CLIP_DISTANCES;
+use sinopia_ir_core::builtin::Stages;
+use sinopia_ir_core::limits::{MAX_CLIP_DISTANCES, MAX_MODULE_STAGE_VALUES};
 use sinopia_ir_core::text::Site;
 use sinopia_ir_core::{
     AddressSpace, BuiltinValue, CallGraph, Function, FunctionId, GlobalId, GlobalUses,
@@ -16,29 +17,6 @@ use crate::{ErrorKind, Validator, Verdict, ensure};
 enum Direction {
     Input,
     Output,
-}
-
-/// Where a built-in value exists.
-fn places(builtin: BuiltinValue) -> &'static [(Stage, Direction)] {
-    use {BuiltinValue::*, Direction::*, Stage::*};
-    match builtin {
-        VertexIndex | InstanceIndex => &[(Vertex, Input)],
-        ClipDistances | PointSize => &[(Vertex, Output)],
-        Position => &[(Vertex, Output), (Fragment, Input)],
-        FrontFacing | PrimitiveIndex | SampleIndex | BarycentricCoord => &[(Fragment, Input)],
-        SampleMask => &[(Fragment, Input), (Fragment, Output)],
-        FragDepth => &[(Fragment, Output)],
-        LocalInvocationId
-        | GlobalInvocationId
-        | WorkgroupId
-        | NumWorkgroups
-        | LocalInvocationIndex
-        | GlobalInvocationIndex
-        | WorkgroupIndex
-        | SubgroupId
-        | NumSubgroups => &[(Compute, Input)],
-        SubgroupInvocationId | SubgroupSize => &[(Compute, Input), (Fragment, Input)],
-    }
 }
 
 impl Validator<'_> {
@@ -59,6 +37,10 @@ impl Validator<'_> {
     }
 
     fn connect(&mut self, site: Site, side: &mut Side<'_>, ty: Type, io: Io) {
+        self.stage_values += self.module.types.members(ty).len().max(1);
+        if self.stage_values > MAX_MODULE_STAGE_VALUES {
+            return self.report(site, ErrorKind::TooManyStageValues);
+        }
         match self.module.types.as_struct(ty).filter(|_| io == Io::default()) {
             Some(structure) => {
                 for member in &structure.members {
@@ -150,8 +132,11 @@ impl<'a> Side<'a> {
 
     fn builtin(&self, builtin: BuiltinValue, ty: Type) -> Verdict {
         let (expected, (stage, direction)) = (builtin.ty(), self.place);
-        let direction = if direction == Direction::Input { "input" } else { "output" };
-        ensure(places(builtin).contains(&self.place), || {
+        let (stages, direction) = match direction {
+            Direction::Input => (builtin.input_of(), "input"),
+            Direction::Output => (builtin.output_of(), "output"),
+        };
+        ensure(stages.contains(Stages::of(stage)), || {
             ErrorKind::MisplacedBuiltin(builtin, stage, direction)
         })?;
         let is_array_of_up_to = |most: u32| {

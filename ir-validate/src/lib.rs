@@ -47,7 +47,7 @@
 //! - Entry points have distinct names, and reach only what their stage has.
 //! - Each input and output is one built-in value of the stage or one location, and is not repeated.
 //!
-//! Validation takes linear time, does not recurse, and does not panic on any module.
+//! Validation does not recurse, and does not panic on any module.
 
 #![forbid(unsafe_code)]
 
@@ -75,7 +75,8 @@ pub use self::report::{Error, Errors};
 /// Checks a module against the rules of the IR, relaxed by `capabilities`.
 pub fn validate(module: &Module, capabilities: Capabilities) -> Result<(), Errors> {
     let flaws = Flaws::find(module, capabilities);
-    let mut validator = Validator { module, capabilities, flaws, found: Vec::new() };
+    let mut validator =
+        Validator { module, capabilities, flaws, found: Vec::new(), stage_values: 0 };
     validator.overrides();
     validator.globals();
     validator.functions();
@@ -94,6 +95,8 @@ struct Validator<'a> {
     capabilities: Capabilities,
     flaws: Flaws,
     found: Vec<(Site, ErrorKind)>,
+    /// How many inputs and outputs the entry points so far have.
+    stage_values: usize,
 }
 
 impl Validator<'_> {

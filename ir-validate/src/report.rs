@@ -118,7 +118,10 @@ impl Display for Error {
         }
         let Some(Excerpt { line, text, carets }) = &self.excerpt else { return Ok(()) };
         match &self.function {
-            Some(function) => write!(f, "\n  in `{}`, ", function.escape_debug())?,
+            Some(function) => {
+                let name = &function[..function.floor_char_boundary(CONTEXT)];
+                write!(f, "\n  in `{}`, ", name.escape_debug())?;
+            }
             None => f.write_str("\n  on ")?,
         }
         let (lead, carets) = (" ".repeat(carets.start), "^".repeat(carets.len()));

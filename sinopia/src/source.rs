@@ -46,6 +46,7 @@ impl Error {
     pub fn render(&self, path: &str, source: &str) -> String {
         match self {
             Self::Wgsl(diagnostics) => diagnostics.render(path, source),
+            Self::InvalidIr(errors) => format!("{errors}\n"),
             other => match other.span() {
                 Some(span) => Diagnostic::error(span, other.to_string()).render(path, source),
                 None => format!("error: {other}\n --> {path}\n"),

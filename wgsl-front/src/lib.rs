@@ -31,7 +31,7 @@ use sinopia_ir_core::Module;
 pub use sinopia_ir_core::{Location, Span};
 
 use self::diagnostic::Sink;
-pub use self::diagnostic::{Diagnostic, Diagnostics, Label, Severity};
+pub use self::diagnostic::{Diagnostic, Diagnostics, Label, Severity, SourceFile};
 pub use self::features::Features;
 
 /// What [`parse`] accepts, and what it keeps.

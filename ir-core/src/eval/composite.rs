@@ -17,22 +17,64 @@ pub fn convert(
     value: Const,
     ty: Type,
 ) -> Result<Const> {
-    Converter { types, constants, mode, converted: FxHashMap::default() }.convert(value, ty)
+    Conversions::new(mode).convert(types, constants, value, ty)
+}
+
+/// Converts constants, and each array or struct only once, however many others hold it.
+#[derive(Clone, Debug)]
+pub struct Conversions {
+    mode: Mode,
+    done: FxHashMap<(Const, Type), Result<Const>>,
+}
+
+impl Conversions {
+    /// For the constants of one module.
+    pub fn new(mode: Mode) -> Self {
+        Self { mode, done: FxHashMap::default() }
+    }
+
+    /// Does what [`convert`] does.
+    #[inline]
+    pub fn convert(
+        &mut self,
+        types: &Types,
+        constants: &mut Constants,
+        value: Const,
+        ty: Type,
+    ) -> Result<Const> {
+        Converter { types, constants, mode: self.mode, done: &mut self.done }.convert(value, ty)
+    }
 }
 
 struct Converter<'a> {
     types: &'a Types,
     constants: &'a mut Constants,
     mode: Mode,
-    /// Without this, an array whose halves share their parts would take exponential time.
-    converted: FxHashMap<(Const, Type), Const>,
+    done: &'a mut FxHashMap<(Const, Type), Result<Const>>,
 }
 
 impl Converter<'_> {
+    #[inline]
     fn convert(&mut self, value: Const, ty: Type) -> Result<Const> {
         if self.constants.ty(value) == ty {
-            return Ok(value);
+            Ok(value)
+        } else if ty.is_numeric() {
+            self.change(value, ty)
+        } else {
+            self.change_once(value, ty)
         }
+    }
+
+    fn change_once(&mut self, value: Const, ty: Type) -> Result<Const> {
+        if let Some(done) = self.done.get(&(value, ty)) {
+            return done.clone();
+        }
+        let done = self.change(value, ty);
+        self.done.insert((value, ty), done.clone());
+        done
+    }
+
+    fn change(&mut self, value: Const, ty: Type) -> Result<Const> {
         match self.constants.kind(value) {
             ConstKind::Scalar(literal) => {
                 let to = ty.scalar().ok_or(EvalError::NotConstant)?;
@@ -43,18 +85,11 @@ impl Converter<'_> {
                 Ok(self.constants.splat(ty, element))
             }
             ConstKind::Composite(elements) => {
-                if let Some(&done) = self.converted.get(&(value, ty)) {
-                    return Ok(done);
-                }
                 let mut elements = SmallVec::<[Const; 4]>::from_slice(elements);
                 for (index, element) in (0..).zip(&mut elements) {
                     *element = self.element(*element, ty, index)?;
                 }
-                let done = self.constants.composite(self.types, ty, &elements);
-                if !ty.is_numeric() {
-                    self.converted.insert((value, ty), done);
-                }
-                Ok(done)
+                Ok(self.constants.composite(self.types, ty, &elements))
             }
             ConstKind::Override(_) | ConstKind::Expr { .. } => Err(EvalError::NotConstant),
         }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::builtin::Role;
+use crate::limits::MAX_CONSTANTS;
 use crate::{BinaryOp, Builtin, Literal, Name, Scalar};
 
 /// Why an operation on constants has no value, or why a constant is not allowed as an operand.
@@ -13,6 +14,9 @@ pub enum EvalError {
     /// The operation needs a running shader, or an operand is deferred or of the wrong type.
     #[error("this cannot be evaluated before the shader runs")]
     NotConstant,
+    /// The module is past [`MAX_CONSTANTS`].
+    #[error("evaluation would make more than {MAX_CONSTANTS} constants")]
+    TooManyConstants,
     /// An override with no default was given no value.
     #[error("the override `{name}` has no default, and was given no value")]
     MissingOverride { name: Name },

@@ -31,12 +31,13 @@ mod tests;
 use smallvec::SmallVec;
 
 pub use self::check::check_operands;
-pub use self::composite::convert;
+pub use self::composite::{Conversions, convert};
 pub use self::deferred::{DeferredError, Resolver};
 pub use self::error::EvalError;
 pub use self::functions::split;
 pub use self::numeric::{Numeric, apply};
 pub use self::scalar::Mode;
+use crate::limits::MAX_CONSTANTS;
 use crate::{Builtin, Const, Constants, Op, Type, Types};
 
 type Result<T, E = EvalError> = std::result::Result<T, E>;
@@ -57,6 +58,9 @@ pub fn evaluate(
 ) -> Result<Const> {
     if operands.iter().any(|&operand| constants.is_deferred(operand)) {
         return Err(EvalError::NotConstant);
+    }
+    if constants.bound() > MAX_CONSTANTS {
+        return Err(EvalError::TooManyConstants);
     }
     match (op, operands) {
         (Op::Convert, &[value]) => convert(types, constants, mode, value, ty),

@@ -5,8 +5,11 @@ use std::fmt::{self, Display};
 use super::{Array, Length, Pointer, Texture, TextureClass, Type, TypeKind, Types};
 use crate::limits::MAX_TYPE_DEPTH;
 
+/// Many messages can name one struct, so a longer name is cut.
+const LONGEST_NAME: usize = 256;
+
 impl Types {
-    /// The type as WGSL spells it.
+    /// The type as WGSL spells it, for a message.
     pub fn display(&self, ty: Type) -> impl Display {
         fmt::from_fn(move |f| if self.contains(ty) { self.write(f, ty) } else { f.write_str("?") })
     }
@@ -25,7 +28,7 @@ impl Types {
             TypeKind::Array(Array { element, length, .. }) => {
                 write!(f, "array<{}{}>", show(element), after_comma(length))
             }
-            TypeKind::Struct(id) => f.write_str(&self[id].name),
+            TypeKind::Struct(id) => write!(f, "{:.LONGEST_NAME$}", self[id].name.as_str()),
             TypeKind::Pointer(Pointer { space, pointee, access }) => {
                 write!(f, "ptr<{space}, {}, {access}>", show(pointee))
             }

@@ -2,6 +2,7 @@ use std::fmt::Write;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use sinopia_ir_core::limits::MAX_TEXT_TOKENS;
 use sinopia_ir_core::text::{ParseErrorKind, parse, print};
 use sinopia_ir_core::{
     Access, AddressSpace, Function, Global, Literal, Member, Module, Op, Param, Scalar, Type,
@@ -116,6 +117,21 @@ fn a_constant_that_doubles_at_each_level_stays_short() {
     let printed = reprint(&(text + "var<private> $v: S28 = $c28"));
     assert!(printed.len() < 4000, "{printed}");
     assert_eq!(reprint(&printed), printed);
+}
+
+#[test]
+fn a_long_name_of_a_struct_is_not_repeated() {
+    let name = "n".repeat(1000);
+    let printed = reprint(&format!("struct {name} {{ a: u32 }} fn f(%a: {name}, %b: {name}) {{}}"));
+    assert!(printed.contains("fn f(%a: Alias, %b: Alias)"), "{printed}");
+    assert_eq!(reprint(&printed), printed);
+}
+
+#[test]
+fn text_has_a_limited_number_of_tokens() {
+    let error = |tokens| parse(&",".repeat(tokens)).unwrap_err().kind;
+    assert!(matches!(error(MAX_TEXT_TOKENS), ParseErrorKind::Unexpected { .. }));
+    assert_eq!(error(MAX_TEXT_TOKENS + 1), ParseErrorKind::TooLong);
 }
 
 #[test]

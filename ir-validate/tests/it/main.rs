@@ -8,6 +8,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
+use sinopia_ir_core::limits::MAX_MODULE_STAGE_VALUES;
 use sinopia_ir_core::{Body, Inst, Module, Op, Position, SourceMap, Span, Type, Value};
 use sinopia_ir_validate::limits::MAX_ERRORS;
 use sinopia_ir_validate::{Capabilities, ErrorKind, validate};
@@ -94,6 +95,18 @@ fn depth_costs_no_stack() {
 fn errors_stop_at_their_limit() {
     let module = parse(&format!("fn f() {{ {} }} fn g() {{}}", "load;".repeat(2 * MAX_ERRORS)));
     assert_eq!(validate(&module, Capabilities::empty()).unwrap_err().len(), MAX_ERRORS);
+}
+
+#[test]
+fn entry_points_share_a_limit_on_inputs_and_outputs() {
+    let mut text = "struct S {".to_owned();
+    (0..1024).for_each(|n| write!(text, "@location({n}) m{n}: f32,").unwrap());
+    text.push('}');
+    for n in 0..=MAX_MODULE_STAGE_VALUES / 1024 {
+        write!(text, "@fragment fn f{n}(%s: S) {{ return }}").unwrap();
+    }
+    let errors = validate(&parse(&text), Capabilities::empty()).unwrap_err();
+    assert!(matches!(&errors[..], [only] if only.kind == ErrorKind::TooManyStageValues));
 }
 
 /// Every operation, type and operand of a module's functions.

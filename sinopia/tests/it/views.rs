@@ -19,3 +19,18 @@ fn the_least_size_of_a_buffer_covers_the_views_of_each_entry_point() {
     });
     assert_eq!(sizes.collect::<Vec<_>>(), [52, 8]);
 }
+
+#[test]
+fn an_override_sizes_a_buffer_in_words_unless_f16_is_enabled() {
+    let compiles = |(directive, bytes)| {
+        let source = format!(
+            "{directive} override size = {bytes}; var<workgroup> bytes: buffer<size>;
+            @compute @workgroup_size(1) fn main() {{ *bufferView<u32>(&bytes, 0) = 1; }}"
+        );
+        let (shader, _) = sinopia::Shader::from_wgsl(&source, &Default::default()).unwrap();
+        let through_text = shader.module().to_string().parse().unwrap();
+        sinopia::generate(through_text, &Default::default()).is_ok()
+    };
+    let cases = [("", 8), ("", 6), ("enable f16;", 6), ("enable f16;", 7)];
+    assert_eq!(cases.map(compiles), [true, false, true, false]);
+}

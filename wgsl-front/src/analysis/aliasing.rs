@@ -135,7 +135,7 @@ impl Aliasing<'_> {
 
     fn check_call(&mut self, caller: &Function, call: Inst, sink: &mut Sink) {
         let body = &caller.body;
-        let Op::Call(callee) = body.op(call) else { return };
+        let (Op::Call(callee), false) = (body.op(call), sink.is_full()) else { return };
         let arguments: SmallVec<[_; 4]> = self.arguments(body, call, callee).collect();
         let call = body.span(call);
         for (position, &argument) in arguments.iter().enumerate() {
@@ -173,7 +173,7 @@ impl Aliasing<'_> {
             }
             for (passed, bit) in batch.arguments {
                 let by_name = usages[passed.callee.index()].get(bit);
-                if by_name.conflicts_with(passed.argument.usage) {
+                if by_name.conflicts_with(passed.argument.usage) && !sink.is_full() {
                     sink.report(self.argument_and_global(passed, by_name));
                 }
             }

@@ -103,6 +103,9 @@ impl Filters {
     ) {
         let mut seen = FxHashMap::default();
         for DiagnosticControl { severity, category, rule } in controls {
+            if sink.is_full() {
+                return;
+            }
             let Ok(level) = level_named(ast, sink, severity) else { continue };
             let span = category.map_or(rule.span, |category| category.span.to(rule.span));
             let name = match category {
@@ -120,7 +123,9 @@ impl Filters {
                 }
             } else if let Some(&known) = Rule::ALL.iter().find(|known| known.name() == name) {
                 self.ranges[known as usize].push((range, level));
-            } else if category.is_none() || name.starts_with("chromium.") {
+            } else if (category.is_none() || name.starts_with("chromium."))
+                && sink.has_room_for(Severity::Warning)
+            {
                 // Rules in other categories belong to other tools.
                 let warning =
                     Diagnostic::warning(span, format!("unknown diagnostic rule `{name}`"));

@@ -119,6 +119,7 @@ fn restriction(module: &Module, global: &Global) -> Option<(&'static str, Stages
             TextureClass::TexelBuffer(_, access) if access.writes() => {
                 Some(("writable texel buffer", NOT_VERTEX))
             }
+            TextureClass::InputAttachment(_) => Some(("input attachment", Stages::FRAGMENT)),
             _ => None,
         },
         _ => None,

@@ -6,6 +6,7 @@ mod suggest;
 
 use std::fmt;
 
+pub use render::SourceFile;
 pub(crate) use sink::{Reported, Result, Sink};
 use sinopia_ir_core::{Location, SourceMap};
 pub(crate) use suggest::{closest, one_of};

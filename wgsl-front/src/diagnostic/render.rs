@@ -1,8 +1,10 @@
 //! Shows diagnostics with the source lines that they point at.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use sinopia_ir_core::{Location, SourceMap};
 
 use super::{Diagnostic, Diagnostics, Severity};
 use crate::Span;
@@ -18,44 +20,35 @@ const CONTEXT: usize = 40;
 /// out.
 const LAST_QUOTED_COLUMN: usize = 1 << 14;
 
+/// Labels further apart than this get an excerpt each, as the renderer lays out every line between.
+const LONGEST_EXCERPT: usize = 1 << 14;
+
+/// A text that diagnostics point into, indexed once for any number of them.
+#[derive(Clone, Debug)]
+pub struct SourceFile<'a> {
+    path: &'a str,
+    text: &'a str,
+    lines: OnceLock<SourceMap>,
+}
+
 impl Diagnostic {
-    /// Formats the diagnostic as rustc would, quoting `source` and calling it `path`.
+    /// Formats the diagnostic as rustc would, quoting `source` and calling it `path`. For several
+    /// in one text, a [`SourceFile`] is quicker.
     pub fn render(&self, path: &str, source: &str) -> String {
-        self.render_with(&Renderer::plain(), path, &Text::new(source))
+        SourceFile::new(path, source).render(self)
     }
 
     /// Like [`render`](Self::render), with ANSI colours for a terminal.
     pub fn render_colored(&self, path: &str, source: &str) -> String {
-        self.render_with(&Renderer::styled(), path, &Text::new(source))
-    }
-
-    fn render_with(&self, renderer: &Renderer, path: &str, text: &Text) -> String {
-        let mark = |kind, span, label| Mark { kind, range: text.clamp(span), label };
-        let mut marks = vec![mark(AnnotationKind::Primary, self.span, self.label.as_deref())];
-        marks.extend(
-            self.related
-                .iter()
-                .map(|label| mark(AnnotationKind::Context, label.span, Some(&label.message))),
-        );
-        let level = match self.severity {
-            Severity::Info => Level::INFO,
-            Severity::Warning => Level::WARNING,
-            Severity::Error => Level::ERROR,
-        };
-        let group = text
-            .quote(Group::with_title(level.primary_title(&self.message)), path, &marks)
-            .elements(self.notes.iter().map(|note| Level::NOTE.message(note)))
-            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
-        renderer.render(&[group]) + "\n"
+        SourceFile::new(path, source).render_colored(self)
     }
 }
 
 impl Diagnostics {
     /// Formats every diagnostic as [`Diagnostic::render`] does, with blank lines between.
     pub fn render(&self, path: &str, source: &str) -> String {
-        let (renderer, text) = (Renderer::plain(), Text::new(source));
-        let rendered = self.iter().map(|each| each.render_with(&renderer, path, &text));
-        rendered.collect::<Vec<_>>().join("\n")
+        let file = SourceFile::new(path, source);
+        self.iter().map(|each| file.render(each)).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -73,72 +66,112 @@ impl<'a> Mark<'a> {
     }
 }
 
-/// The source with the same byte offsets, but only line breaks that the renderer knows.
-struct Text(String);
+impl<'a> SourceFile<'a> {
+    /// The file `path`, which holds `text`.
+    pub fn new(path: &'a str, text: &'a str) -> Self {
+        Self { path, text, lines: OnceLock::new() }
+    }
 
-impl Text {
-    fn new(source: &str) -> Self {
-        let mut text = String::with_capacity(source.len());
-        let mut rest = source;
-        while let Some(at) = rest.bytes().position(|byte| matches!(byte, 0x0B..=0x0D | 0xC2 | 0xE2))
-        {
-            let (len, replacement) = match line_break_len(&rest.as_bytes()[at..]) {
-                Some(len) => (len, ["\n", "\r\n", " \r\n"][len - 1]),
-                None => (
-                    rest.ceil_char_boundary(at + 1) - at,
-                    &rest[at..rest.ceil_char_boundary(at + 1)],
-                ),
-            };
-            text.extend([&rest[..at], replacement]);
-            rest = &rest[at + len..];
-        }
-        Self(text + rest)
+    /// Its lines and columns.
+    pub fn lines(&self) -> &SourceMap {
+        self.lines.get_or_init(|| SourceMap::new(self.path, self.text))
+    }
+
+    /// Formats a diagnostic as rustc would.
+    pub fn render(&self, diagnostic: &Diagnostic) -> String {
+        self.render_with(&Renderer::plain(), diagnostic)
+    }
+
+    /// Like [`render`](Self::render), with ANSI colours for a terminal.
+    pub fn render_colored(&self, diagnostic: &Diagnostic) -> String {
+        self.render_with(&Renderer::styled(), diagnostic)
+    }
+
+    fn render_with(&self, renderer: &Renderer, diagnostic: &Diagnostic) -> String {
+        let Diagnostic { severity, message, span, label, related, notes, help } = diagnostic;
+        let mark = |kind, span, label| Mark { kind, range: self.clamp(span), label };
+        let mut marks = vec![mark(AnnotationKind::Primary, *span, label.as_deref())];
+        marks.extend(
+            related.iter().map(|it| mark(AnnotationKind::Context, it.span, Some(&it.message))),
+        );
+        let level = match severity {
+            Severity::Info => Level::INFO,
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let title = Group::with_title(level.primary_title(message));
+        let placed = match *span {
+            Span::NONE => title.element(Origin::path(self.path)),
+            _ => self.quote(title, &marks),
+        };
+        let group = placed
+            .elements(notes.iter().map(|note| Level::NOTE.message(note)))
+            .elements(help.iter().map(|help| Level::HELP.message(help)));
+        renderer.render(&[group]) + "\n"
     }
 
     /// A span from some other text is clamped, not trusted.
     fn clamp(&self, span: Span) -> Range<usize> {
-        let at = |offset: u32| self.0.floor_char_boundary(offset as usize);
+        let at = |offset: u32| self.text.floor_char_boundary(offset as usize);
         at(span.start)..at(span.end.max(span.start))
     }
 
-    /// The whole lines that `range` touches.
-    fn lines_around(&self, range: &Range<usize>) -> Range<usize> {
-        let start = self.0[..range.start].rfind('\n').map_or(0, |at| at + 1);
-        start..self.0[range.end..].find(['\r', '\n']).map_or(self.0.len(), |len| range.end + len)
-    }
-
-    fn line_number(&self, offset: usize) -> usize {
-        self.0[..offset].bytes().filter(|&byte| byte == b'\n').count() + 1
+    /// The line that holds an offset, without its break.
+    fn line_around(&self, at: usize) -> Range<usize> {
+        let line = self.lines().line_around(at as u32).range();
+        let mut tail = line.end.saturating_sub(3).max(at)..line.end;
+        let line_break = tail.find(|&end| line_break_len(&self.text.as_bytes()[end..]).is_some());
+        line.start..line_break.unwrap_or(line.end)
     }
 
     /// Adds the source under `marks`, of which the first is the primary one.
-    fn quote<'a>(&'a self, group: Group<'a>, path: &'a str, marks: &[Mark<'a>]) -> Group<'a> {
-        let ranges = marks.iter().map(|mark| mark.range.clone());
-        let all = ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or_default();
-        let lines = self.lines_around(&all);
-        let is_short = |at: usize| self.lines_around(&(at..at)).len() <= LONGEST_LINE;
-        if marks.iter().all(|mark| is_short(mark.range.start) && is_short(mark.range.end)) {
-            let annotations = marks.iter().map(|mark| mark.within(&lines));
-            return group.element(self.snippet(&lines).path(path).annotations(annotations));
+    fn quote<'g>(&'g self, group: Group<'g>, marks: &[Mark<'g>]) -> Group<'g> {
+        let ends = marks.iter().flat_map(|mark| [mark.range.start, mark.range.end]);
+        let lines = ends.map(|at| self.line_around(at));
+        let all = lines.clone().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        match all.filter(|all| all.len() <= LONGEST_EXCERPT) {
+            Some(all) if lines.into_iter().all(|line| line.len() <= LONGEST_LINE) => {
+                let annotations = marks.iter().map(|mark| mark.within(&all));
+                group.element(self.snippet(&all).annotations(annotations))
+            }
+            _ => marks.iter().fold(group, |group, mark| self.quote_alone(group, mark)),
         }
-        marks.iter().fold(group, |group, mark| self.quote_alone(group, path, mark))
     }
 
-    /// Adds one mark on a long line. The renderer cuts off the left of it, but not the middle.
-    fn quote_alone<'a>(&'a self, group: Group<'a>, path: &'a str, mark: &Mark<'a>) -> Group<'a> {
+    /// Adds the first line of one mark. The renderer cuts off the left of a long line, but not the
+    /// middle.
+    fn quote_alone<'g>(&'g self, group: Group<'g>, mark: &Mark<'g>) -> Group<'g> {
         let at = mark.range.start;
-        let line = self.lines_around(&(at..at));
-        let shown = line.start..self.0.floor_char_boundary(at + CONTEXT).min(line.end);
-        if shown.len() <= LAST_QUOTED_COLUMN {
-            return group.element(self.snippet(&shown).path(path).annotation(mark.within(&shown)));
+        let mut shown = self.line_around(at);
+        if shown.len() > LONGEST_LINE {
+            shown.end = shown.end.min(self.text.floor_char_boundary(at + CONTEXT));
         }
-        let column = self.0[line.start..at].chars().count() + 1;
+        if shown.len() <= LAST_QUOTED_COLUMN {
+            return group.element(self.snippet(&shown).annotation(mark.within(&shown)));
+        }
+        let Location { line, column } = self.lines().locate(at as u32);
         group
-            .element(Origin::path(path).line(self.line_number(at)).char_column(column))
+            .element(Origin::path(self.path).line(line as usize).char_column(column as usize))
             .elements(mark.label.map(|label| Level::NOTE.message(label)))
     }
 
     fn snippet(&self, excerpt: &Range<usize>) -> Snippet<'_, Annotation<'_>> {
-        Snippet::source(&self.0[excerpt.clone()]).line_start(self.line_number(excerpt.start))
+        Snippet::source(with_plain_line_breaks(&self.text[excerpt.clone()]))
+            .line_start(self.lines().locate(excerpt.start as u32).line as usize)
+            .path(self.path)
     }
+}
+
+/// The text with the same byte offsets, but only line breaks that the renderer knows.
+fn with_plain_line_breaks(mut rest: &str) -> String {
+    let mut text = String::with_capacity(rest.len());
+    while let Some(character) = rest.chars().next() {
+        let piece = match line_break_len(rest.as_bytes()) {
+            Some(len) => ["\n", "\r\n", " \r\n"][len - 1],
+            None => &rest[..character.len_utf8()],
+        };
+        text += piece;
+        rest = &rest[piece.len()..];
+    }
+    text
 }

@@ -8,6 +8,9 @@ const LONGEST_NAME: usize = 48;
 /// No more names than this are compared, so that errors in a huge module stay quick.
 const MOST_CANDIDATES: usize = 4096;
 
+/// Nor more pairs of characters than this.
+const MOST_WORK: usize = 1 << 19;
+
 /// The candidate that `name` is most likely a misspelling of.
 pub(crate) fn closest<T: AsRef<str>>(
     name: &str,
@@ -18,14 +21,15 @@ pub(crate) fn closest<T: AsRef<str>>(
     }
     let allowed_edits = name.chars().count() / 3;
     let lowercase = name.to_lowercase();
-    let edits = |candidate: &str| {
-        let near = candidate != name && candidate.len().abs_diff(name.len()) <= allowed_edits;
-        near.then(|| strsim::osa_distance(&lowercase, &candidate.to_lowercase()))
+    let is_near = |candidate: &str| {
+        candidate != name && candidate.len().abs_diff(name.len()) <= allowed_edits
     };
     candidates
         .into_iter()
         .take(MOST_CANDIDATES)
-        .filter_map(|candidate| Some((edits(candidate.as_ref())?, candidate)))
+        .filter(|candidate| is_near(candidate.as_ref()))
+        .take(MOST_WORK / name.len().pow(2).max(1))
+        .map(|it| (strsim::osa_distance(&lowercase, &it.as_ref().to_lowercase()), it))
         .filter(|(edits, _)| *edits <= allowed_edits)
         .min_by_key(|(edits, _)| *edits)
         .map(|(_, candidate)| candidate)

@@ -85,7 +85,9 @@ impl<'a> Resolver<'a> {
         let (attributes, mut seen, mut outcome) = (&self.ast[list], 0_u32, Ok(()));
         for attribute in attributes {
             let (name, bit) = (attribute.name, 1 << attribute.name as u32);
-            if !target.takes(name) {
+            if self.sink.is_full() {
+                return Err(Reported);
+            } else if !target.takes(name) {
                 outcome = Err(self.misplaced(attribute, target));
             } else if seen & bit != 0 && name != A::Diagnostic {
                 let first = self.ast.attribute(list, name).unwrap_or(attribute);
@@ -225,7 +227,7 @@ impl<'a> Resolver<'a> {
     fn placement(&mut self, list: List<Attribute>, ty: Type) -> Result<Placement> {
         let align = self.number_attribute(list, A::Align)?;
         let size = self.number_attribute(list, A::Size)?;
-        let natural = self.module.types.layout(ty).ok();
+        let (natural, flags) = (self.module.types.layout(ty).ok(), self.module.types.flags(ty));
         let unsized_flags = TypeFlags::RUNTIME_SIZED | TypeFlags::DEFERRED_SIZED;
         let name = || self.show(ty);
         let (attribute, message) = match (align, size, natural) {
@@ -235,10 +237,14 @@ impl<'a> Resolver<'a> {
             (Some(align), _, Some(natural)) if align < natural.align => {
                 (A::Align, format!("`{}` needs an alignment of at least {}", name(), natural.align))
             }
-            (_, Some(_), _) if self.module.types.flags(ty).intersects(unsized_flags) => (
+            (_, Some(_), _) if flags.intersects(unsized_flags) => (
                 A::Size,
                 format!("`@size` cannot be applied to `{}`, whose size is not fixed", name()),
             ),
+            // WGSL gives a subgroup matrix no size, so any room will do.
+            (_, Some(size @ 1..), Some(natural)) if flags.contains(TypeFlags::SUBGROUP_MATRIX) => {
+                return Ok(Placement { align, size: Some(size.max(natural.size)), offset: None });
+            }
             (_, Some(size), Some(natural)) if size < natural.size => {
                 (A::Size, format!("`{}` needs a size of at least {}", name(), natural.size))
             }

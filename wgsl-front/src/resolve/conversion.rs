@@ -1,10 +1,9 @@
 //! The automatic conversions of abstract values.
 
 use sinopia_ir_core::builtin::ResultStruct;
-use sinopia_ir_core::{Const, Op, Scalar, Type, TypeFlags, TypeKind};
+use sinopia_ir_core::{Op, Scalar, Type, TypeFlags, TypeKind};
 
 use super::Resolver;
-use super::expression::expect_early;
 use super::operand::{Phase, Typed};
 use crate::Span;
 use crate::diagnostic::{Diagnostic, Result};
@@ -64,24 +63,10 @@ impl Resolver<'_> {
     }
 
     fn change_type(&mut self, value: Typed, to: Type) -> Result<Typed> {
-        match value.as_const() {
-            Some(constant) if !to.is_numeric() => self.convert_table(constant, to, value),
-            Some(_) => self.fold(Op::Convert, to, &[value], value.span),
-            None => self.apply(Op::Convert, to, &[value], value.span),
+        match value.phase {
+            Phase::Const => self.fold(Op::Convert, to, &[value], value.span),
+            _ => self.apply(Op::Convert, to, &[value], value.span),
         }
-    }
-
-    /// A large array can be used many times, so it is converted only once.
-    fn convert_table(&mut self, constant: Const, to: Type, value: Typed) -> Result<Typed> {
-        if let Some(&done) = self.converted.get(&(constant, to)) {
-            return Ok(Typed::constant(done, to, value.span));
-        }
-        let done = self.apply(Op::Convert, to, &[value], value.span)?;
-        // Where nothing is evaluated, a failure gives a stand-in.
-        if !self.is_short_circuited() {
-            self.converted.insert((constant, to), expect_early(done));
-        }
-        Ok(done)
     }
 
     /// Gives an abstract value the type that it takes when nothing else decides.
@@ -99,8 +84,13 @@ impl Resolver<'_> {
             return Ok(ty);
         }
         if let Some(array) = self.module.types.as_array(ty) {
+            if let Some(&known) = self.concrete_arrays.get(&ty) {
+                return Ok(known);
+            }
             let element = self.concrete_type(array.element, span)?;
-            return self.array_of(element, array.length, span);
+            let concrete = self.array_of(element, array.length, span)?;
+            self.concrete_arrays.insert(ty, concrete);
+            return Ok(concrete);
         }
         if let Some((kind, operand)) = ResultStruct::of(&self.module.types, ty) {
             return Ok(kind.intern(&mut self.module.types, operand.with_scalar(Scalar::F32)));

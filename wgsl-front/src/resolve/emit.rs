@@ -9,6 +9,7 @@ use super::expression::expect_early;
 use super::operand::{Phase, Typed};
 use crate::Span;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::limits::MAX_CONSTANTS;
 
 impl Resolver<'_> {
     /// Adds an instruction to the current block.
@@ -74,11 +75,15 @@ impl Resolver<'_> {
         let Module { types, constants, .. } = &mut self.module;
         let folded = match (op, operands) {
             (Op::Convert, &[value]) => {
-                eval::convert(types, constants, Mode::Const, expect_early(value), ty)
+                self.conversions.convert(types, constants, expect_early(value), ty)
             }
             _ => eval::evaluate(types, constants, Mode::Const, op, ty, &early_values(operands)),
         };
         match folded {
+            _ if constants.bound() > MAX_CONSTANTS => {
+                let message = "the module's const-expressions have too many values";
+                Err(self.sink.give_up(span, message, MAX_CONSTANTS, "constants"))
+            }
             Ok(constant) => Ok(Typed::constant(constant, ty, span)),
             Err(error) => {
                 self.evaluation_failed(&error, span)?;

@@ -1,7 +1,6 @@
 //! The attributes that connect a declaration to the pipeline, checked apart from any entry point.
 
 use rustc_hash::FxHashMap;
-use sinopia_ir_core::builtin::Stages;
 use sinopia_ir_core::limits::MAX_CLIP_DISTANCES;
 use sinopia_ir_core::{
     self as ir, BuiltinValue, DepthMode, Interpolation, Io, Length, Sampling, Scalar, Span, Type,
@@ -15,42 +14,19 @@ use crate::syntax::ast::{self, Attribute, AttributeArguments, AttributeName as A
 /// How many colour attachments `@color` can name.
 const COLOR_ATTACHMENTS: u32 = 8;
 
-/// A row of the specification's table of built-in values.
-pub(super) struct BuiltinRule {
-    pub(super) input_of: Stages,
-    pub(super) output_of: Stages,
-    /// The type, or for `clip_distances` that of its elements.
-    ty: Type,
-    features: Features,
-}
-
-/// The rule for a built-in value, if WGSL has it.
-pub(super) fn builtin_rule(builtin: BuiltinValue) -> Option<BuiltinRule> {
+/// The features that a built-in value needs, if WGSL has it.
+fn features_of(builtin: BuiltinValue) -> Option<Features> {
     use BuiltinValue::*;
-    use Features as F;
-    let (none, core) = (Stages::empty(), F::empty());
-    let (vertex, fragment, compute) = (Stages::VERTEX, Stages::FRAGMENT, Stages::COMPUTE);
-    let (vec3u, vec3f) = (Type::vector(Scalar::U32, 3), Type::vector(Scalar::F32, 3));
-    let (input_of, output_of, ty, features) = match builtin {
-        VertexIndex | InstanceIndex => (vertex, none, Type::U32, core),
-        ClipDistances => (none, vertex, Type::F32, F::CLIP_DISTANCES),
-        Position => (fragment, vertex, Type::vector(Scalar::F32, 4), core),
-        FrontFacing => (fragment, none, Type::BOOL, core),
-        FragDepth => (none, fragment, Type::F32, core),
-        PrimitiveIndex => (fragment, none, Type::U32, F::PRIMITIVE_INDEX),
-        SampleIndex => (fragment, none, Type::U32, core),
-        SampleMask => (fragment, fragment, Type::U32, core),
-        BarycentricCoord => (fragment, none, vec3f, F::CHROMIUM_EXPERIMENTAL_BARYCENTRIC_COORD),
-        LocalInvocationId | GlobalInvocationId | WorkgroupId | NumWorkgroups => {
-            (compute, none, vec3u, core)
-        }
-        LocalInvocationIndex => (compute, none, Type::U32, core),
-        GlobalInvocationIndex | WorkgroupIndex => (compute, none, Type::U32, F::LINEAR_INDEXING),
-        SubgroupInvocationId | SubgroupSize => (compute | fragment, none, Type::U32, F::SUBGROUPS),
-        SubgroupId | NumSubgroups => (compute, none, Type::U32, F::SUBGROUPS | F::SUBGROUP_ID),
-        _ => return None,
-    };
-    Some(BuiltinRule { input_of, output_of, ty, features })
+    Some(match builtin {
+        PointSize => return None,
+        ClipDistances => Features::CLIP_DISTANCES,
+        PrimitiveIndex => Features::PRIMITIVE_INDEX,
+        BarycentricCoord => Features::CHROMIUM_EXPERIMENTAL_BARYCENTRIC_COORD,
+        GlobalInvocationIndex | WorkgroupIndex => Features::LINEAR_INDEXING,
+        SubgroupInvocationId | SubgroupSize => Features::SUBGROUPS,
+        SubgroupId | NumSubgroups => Features::SUBGROUPS | Features::SUBGROUP_ID,
+        _ => Features::empty(),
+    })
 }
 
 /// Whether a type is made of integers, which cannot be interpolated.
@@ -127,27 +103,27 @@ impl Resolver<'_> {
 
     fn builtin_value(&mut self, name: Ident, ty: Type) -> Result<BuiltinValue> {
         let text = &self.ast[name.symbol];
-        let found = BuiltinValue::from_name(text).and_then(|it| Some((it, builtin_rule(it)?)));
-        let Some((builtin, rule)) = found else {
-            let all = BuiltinValue::ALL.iter().filter(|&&it| builtin_rule(it).is_some());
+        let found = BuiltinValue::from_name(text).and_then(|it| Some((it, features_of(it)?)));
+        let Some((builtin, features)) = found else {
+            let all = BuiltinValue::ALL.iter().filter(|&&it| features_of(it).is_some());
             let error = Diagnostic::error(name.span, format!("unknown built-in value `{text}`"));
             return Err(self.sink.report(error.with_suggestion(text, all.map(|it| it.name()))));
         };
-        for feature in rule.features - self.ast.features {
+        for feature in features - self.ast.features {
             self.require(feature, name.span, format_args!("`{builtin}`"))?;
         }
         let expected = if builtin == BuiltinValue::ClipDistances {
             if let Some(array) = self.module.types.as_array(ty)
                 && let (true, Length::Fixed(..=MAX_CLIP_DISTANCES)) =
-                    (array.element == rule.ty, array.length)
+                    (array.element == builtin.ty(), array.length)
             {
                 return Ok(builtin);
             }
             format!("an array of at most {MAX_CLIP_DISTANCES} `f32`")
-        } else if ty == rule.ty {
+        } else if ty == builtin.ty() {
             return Ok(builtin);
         } else {
-            format!("`{}`", self.show(rule.ty))
+            format!("`{}`", self.show(builtin.ty()))
         };
         let message = format!("`{builtin}` must be {expected}, not `{}`", self.show(ty));
         Err(self.sink.error(name.span, message))

@@ -17,6 +17,7 @@ mod emit;
 mod entry_point;
 mod expression;
 mod function;
+mod interface;
 mod io;
 mod memory;
 mod names;
@@ -31,6 +32,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sinopia_ir_core::eval::{Conversions, Mode};
 use sinopia_ir_core::{Const, Module, SourceMap, Table, Type};
 
 use self::buffer_view::Reach;
@@ -78,12 +80,15 @@ struct Resolver<'a> {
     checked_types: FxHashSet<(DeepRule, Type)>,
     /// Where each `@id` was given.
     override_ids: FxHashMap<u16, Span>,
-    /// The abstract arrays and structures that have been converted, by the type they became.
-    converted: FxHashMap<(Const, Type), Const>,
+    /// What each abstract array type becomes when nothing else decides.
+    concrete_arrays: FxHashMap<Type, Type>,
+    conversions: Conversions,
     /// The first few `u32` constants, which index most members and components.
     small_indices: [Option<Const>; 16],
     /// How far into each buffer parameter views reach, by the positions of function and parameter.
     reaches: FxHashMap<(usize, usize), Reach>,
+    /// How many inputs and outputs the entry points so far have.
+    stage_values: usize,
     /// The features whose absence has been reported.
     missed_features: Features,
     evaluation: Evaluation,
@@ -104,9 +109,11 @@ impl<'a> Resolver<'a> {
             member_indices: FxHashMap::default(),
             checked_types: FxHashSet::default(),
             override_ids: FxHashMap::default(),
-            converted: FxHashMap::default(),
+            concrete_arrays: FxHashMap::default(),
+            conversions: Conversions::new(Mode::Const),
             small_indices: [None; 16],
             reaches: FxHashMap::default(),
+            stage_values: 0,
             missed_features: Features::empty(),
             evaluation: Evaluation { stack: Vec::with_capacity(16), ..Evaluation::default() },
             function: FunctionState::default(),

@@ -273,6 +273,7 @@ impl Resolver<'_> {
     fn buffer_size(&mut self, operand: Operand) -> Result<Length> {
         let size = self.count(operand)?;
         let unit = if self.ast.features.contains(Features::F16) { 2 } else { 4 };
+        self.module.word_sized_buffers |= unit == 4 && size.fixed().is_none();
         match size.fixed() {
             Some(bytes) if bytes % unit != 0 => {
                 let message =

@@ -10,6 +10,7 @@ use super::chunk::Chunk;
 use super::symbols::Symbols;
 use super::token::{Token, TokenKind, TokenKind as T};
 use crate::Span;
+use crate::limits::MAX_TOKENS;
 
 /// The usual number of tokens in a batch: few enough to stay in the nearest cache.
 pub(super) const BATCH: usize = 56;
@@ -63,6 +64,7 @@ impl<'a> Lexer<'a> {
                     at = end;
                     match token {
                         Some(Token { kind: T::End, .. }) => break,
+                        _ if tokens.len() > MAX_TOKENS => break,
                         _ => continue,
                     }
                 }
@@ -74,11 +76,19 @@ impl<'a> Lexer<'a> {
             };
             tokens.push(Token { kind, span: span(at, end), symbol });
             at = end + usize::from(bytes.get(end).is_some_and(|&byte| byte == b' '));
-            if tokens.len() >= BATCH && self.candidates.is_empty() && !precedes_template(kind) {
-                break;
+            if tokens.len() >= BATCH {
+                let is_settled = self.candidates.is_empty() && !precedes_template(kind);
+                if is_settled || tokens.len() > MAX_TOKENS {
+                    break;
+                }
             }
         }
         self.at = at;
+    }
+
+    /// Makes the end of the text the next token.
+    pub fn skip_to_end(&mut self) {
+        self.at = self.source.len();
     }
 
     /// Reads a block comment, a character that is not plain ASCII, or the end of the text. Gives

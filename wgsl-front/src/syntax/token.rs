@@ -22,7 +22,7 @@ macro_rules! token_kinds {
             Identifier,
             /// A word that cannot be a name: a reserved word, or one that starts with `__`.
             Reserved,
-            /// Something that starts like a number. The parser finds out whether it is one.
+            /// Something that starts like a number. The resolver finds out whether it is one.
             Number,
             /// A character that WGSL has no use for.
             Invalid,

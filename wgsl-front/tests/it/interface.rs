@@ -50,6 +50,10 @@ fn address_spaces_limit_their_types() {
         @group(0) @binding(0) var<storage> a: array<u32, 65536>; var<private> b: array<u32, 65535>;
         struct S { a: array<u32, 65536> } var<private> s: S; => cannot be in the `private`
         enable atomic_vec2u_min_max; var<workgroup> a: array<atomic<vec2u>, 2>; => cannot be in the `workgroup`
+        enable chromium_experimental_subgroup_matrix; override k: i8; => must be a scalar
+        enable chromium_experimental_subgroup_matrix; struct S { @size(1) a: array<subgroup_matrix_left<f32, 8, 8>, 2> }
+        enable chromium_experimental_subgroup_matrix; struct S { @size(0) a: subgroup_matrix_left<f32, 8, 8> } => needs a size
+        enable chromium_experimental_subgroup_matrix; struct S { @align(2) a: subgroup_matrix_left<f32, 8, 8> } => needs an alignment
         enable chromium_experimental_subgroup_matrix; var<private> a: subgroup_matrix_left<f32, 8, 8>; => cannot be in the `private`
         enable chromium_experimental_pixel_local; struct S { a: u32 } var<pixel_local> s: S;
         enable chromium_experimental_pixel_local; var<pixel_local> s: u32; => cannot be in the `pixel_local`",
@@ -176,6 +180,12 @@ fn stages_limit_all_that_they_reach() {
             "@group(0) @binding(0) var a: texture_storage_1d<r32uint, write>;",
             "_ = a;",
             "fragment compute",
+        ),
+        (
+            "enable chromium_internal_input_attachments;
+             @group(0) @binding(0) @input_attachment_index(0) var a: input_attachment<f32>;",
+            "_ = a;",
+            "fragment",
         ),
         (
             "enable chromium_experimental_subgroup_matrix;",

@@ -18,7 +18,7 @@ fn nested(open: &str, inner: &str, close: &str, depth: impl Into<usize>) -> Stri
 }
 
 #[test]
-fn chains_have_no_limit() {
+fn chains_are_not_nesting() {
     on_a_small_stack(|| {
         for (first, link) in [("x", "+x"), ("1", "+1"), ("o", "*o"), ("c", "&&c"), ("v", ".yx")] {
             accept(&in_function(&format!("_ = {first}{};", link.repeat(10_000))));
@@ -54,6 +54,8 @@ fn nesting_works_up_to_its_limits_and_no_further() {
                 + &numbered(depth.into(), |i| format!("struct S{} {{ a: S{i} }}", i + 1))
         };
         accept(&format!("{} var<private> s = S{MAX_TYPE_DEPTH}();", structs(MAX_TYPE_DEPTH)));
+        let table = nested("array(", "1", ")", MAX_TYPE_DEPTH);
+        accept(&in_function(&format!("let converted = {table};")));
         reject(&structs(MAX_TYPE_DEPTH + 1), "nest more than");
     });
 }
@@ -77,6 +79,42 @@ fn counts_work_up_to_their_limits_and_no_further() {
     check(MAX_CONSTRUCTOR_ELEMENTS, &|n| format!("const a = array({});", "1,".repeat(n)));
     check(MAX_ARRAY_VALUE_ELEMENTS as usize, &|n| format!("const a = array<i32, {n}>();"));
     reject(&" ".repeat(MAX_SOURCE_BYTES + 1), "too large");
+}
+
+#[test]
+fn a_module_has_a_limited_number_of_tokens() {
+    accept(&";".repeat(MAX_TOKENS));
+    reject(&";".repeat(MAX_TOKENS + 1), "too large");
+    for undecided in ["a<", "é<"] {
+        reject(&format!("const a = {}", undecided.repeat(MAX_TOKENS / 2)), "too large");
+    }
+}
+
+#[test]
+fn entry_points_share_a_limit_on_inputs_and_outputs() {
+    let members = numbered(512, |i| format!("@location({i}) m{i}: f32,"));
+    let source = |count| {
+        format!("struct S {{ {members} }}")
+            + &numbered(count, |i| format!("@fragment fn e{i}(s: S) {{}}"))
+    };
+    accept(&source(MAX_MODULE_STAGE_VALUES / 512));
+    reject(&source(MAX_MODULE_STAGE_VALUES / 512 + 9), "too many inputs and outputs");
+}
+
+#[test]
+fn a_message_about_a_long_name_stays_short() {
+    let errors = compile(&format!("const a = {}x;", "é".repeat(MAX_MESSAGE_BYTES))).unwrap_err();
+    let message = &errors[0].message;
+    assert!(message.len() <= MAX_MESSAGE_BYTES && message.ends_with("éx` in this scope"));
+}
+
+#[test]
+fn labels_far_apart_are_quoted_apart() {
+    for line_break in ["\n", "\r\n", "\r", "\u{85}", "\u{2028}"] {
+        let source = format!("const a = 1;{}const a = 2;{line_break}", line_break.repeat(20_000));
+        let text = compile(&source).unwrap_err().render("t", &source);
+        assert!(text.contains("20001 | const a = 2;\n") && text.contains(" 1 | const a = 1;\n"));
+    }
 }
 
 #[test]

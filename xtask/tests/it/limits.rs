@@ -49,8 +49,9 @@ fn accepted(wgsl: String) {
     compile(&wgsl).unwrap_or_else(|error| panic!("{error:.600}"));
 }
 
-fn refused(wgsl: String) {
+fn refused(cause: &str, wgsl: String) {
     let error = compile(&wgsl).expect_err("the shader is past a limit");
+    assert!(error.contains(cause), "{error:.600}");
     assert!(error.len() < 100_000, "the error takes {} bytes", error.len());
 }
 
@@ -124,11 +125,11 @@ limit_tests! {
         "alias P = ptr<storage, u32, read_write>; {} fn f5000(p: P) {{ *p = 1; }} {}",
         each(5000, |i| format!("fn f{i}(p: P) {{ f{}(p); }}", i + 1)), main("f0(&data[x]);")
     ));
-    uniformity_error_5_000_calls_deep: refused(format!(
+    uniformity_error_5_000_calls_deep: refused("uniform control flow", format!(
         "{} fn f5000() {{ workgroupBarrier(); }} {}",
         each(5000, |i| format!("fn f{i}() {{ f{}(); }}", i + 1)), main("if x > 0 { f0(); }")
     ));
-    cycle_of_10_000_functions: refused(each(10_000, |i| format!("fn f{i}() {{ f{}(); }}", (i + 1) % 10_000)));
+    cycle_of_10_000_functions: refused("recursive", each(10_000, |i| format!("fn f{i}() {{ f{}(); }}", (i + 1) % 10_000)));
 
     ifs_nested_as_wgsl_requires: accepted(main(&nested("if x > 1 {", "x = data[x];", "}", 126)));
     loops_nested_as_wgsl_requires: accepted(main(&nested("loop {", "x = data[x];", "if x > 1 { break; } }", 125)));
@@ -146,22 +147,35 @@ limit_tests! {
         &format!("{} {{", "if data[x] == 1 { x++; } else ".repeat(100)), "x = 0;", "}", 100
     )));
 
-    too_many_parentheses: refused(main(&format!("x = {};", nested("(", "1", ")", 100_000))));
-    too_many_unclosed_parentheses: refused(main(&"f(".repeat(100_000)));
-    too_many_braces: refused(main(&nested("{", "", "}", 100_000)));
-    too_many_templates: refused(format!("alias A = {};", nested("array<", "u32", ", 1>", 100_000)));
-    too_many_nested_structs: refused(nested_structs(10_000) + &copying("S10000"));
-    too_many_errors: refused(each(50_000, |i| format!("const c{i}: u32 = missing;")));
-    too_much_text: refused(" ".repeat(sinopia::wgsl::limits::MAX_SOURCE_BYTES + 1));
+    too_many_parentheses: refused("nested too deeply", main(&format!("x = {};", nested("(", "1", ")", 100_000))));
+    too_many_unclosed_parentheses: refused("nested too deeply", main(&"f(".repeat(100_000)));
+    too_many_braces: refused("nested too deeply", main(&nested("{", "", "}", 100_000)));
+    too_many_templates: refused("nested too deeply", format!("alias A = {};", nested("array<", "u32", ", 1>", 100_000)));
+    too_many_nested_structs: refused("nest more than 255", nested_structs(10_000) + &copying("S10000"));
+    too_many_errors: refused("cannot find", each(50_000, |i| format!("const c{i}: u32 = missing;")));
+    too_much_text: refused("16777216 bytes", " ".repeat(sinopia::wgsl::limits::MAX_SOURCE_BYTES + 1));
+    too_many_tokens: refused("tokens", main(&format!("x = x{};", "+x".repeat(8_000_000))));
+    too_many_values_of_constants: refused("constants", format!(
+        "const s = sin(1); const c = cos(1); const m = {} * {}; const n = m{};",
+        "mat4x4(c, s, 0, 0, -s, c, 0, 0, 0, 0, c, s, 0, 0, -s, c)",
+        "mat4x4(1, 0, 0, 0, 0, c, s, 0, 0, -s, c, 0, 0, 0, 0, 1)",
+        "*m".repeat(1_000_000)
+    ));
+    errors_16_million_lines_apart: refused("declared twice", format!(
+        "const a = 1;{}{}", "\n".repeat(16_000_000), "const a = 2;".repeat(50)
+    ));
+    errors_about_a_long_name: refused("cannot apply", format!(
+        "struct {0} {{ a: u32 }} alias A = {0}; {1}", "n".repeat(8_000_000), main(&"_ = A() + A();".repeat(50))
+    ));
     many_unary_operators: accepted_or_refused(main(&format!("x = {}x;", "~".repeat(100_000))));
     many_nested_comments: accepted(nested("/*", "", "*/", 100_000) + &main(""));
-    many_less_than_signs: refused(main(&format!("_ = {}x;", "x < ".repeat(100_000))));
+    many_less_than_signs: refused("without parentheses", main(&format!("_ = {}x;", "x < ".repeat(100_000))));
     a_long_name: accepted(main(&format!("let {0} = x; x = {0} + 1;", "n".repeat(1 << 20))));
-    a_long_misspelt_name: refused(main(&format!("let {0} = x; x = {0}n;", "n".repeat(40_000))));
+    a_long_misspelt_name: refused("cannot find", main(&format!("let {0} = x; x = {0}n;", "n".repeat(40_000))));
     a_long_entry_point_name: accepted_or_refused(format!("@fragment fn {}() {{}}", "n".repeat(300_000)));
     a_long_number: accepted_or_refused(main(&format!("x = u32(0.{});", "1".repeat(1 << 20))));
 
-    struct_doubling_40_times: refused(doubling_structs(40, "u32") + &copying("S40"));
+    struct_doubling_40_times: refused("larger than", doubling_structs(40, "u32") + &copying("S40"));
     struct_doubling_24_times_is_copied: accepted_or_refused(doubling_structs(24, "mat3x2f") + &copying("S24"));
     padded_struct_doubling_24_times_is_copied: accepted_or_refused(doubling_structs(24, "vec3f") + &copying("S24"));
     atomic_struct_doubling_24_times_is_zeroed: accepted_or_refused(
@@ -184,6 +198,22 @@ limit_tests! {
     call_graph_doubling: accepted(format!(
         "{} fn f60(x: u32) -> u32 {{ return x + data[x]; }} {}",
         each(60, |i| format!("fn f{i}(x: u32) -> u32 {{ return f{0}(f{0}(x)); }}", i + 1)), main("x = f0(x);")
+    ));
+    tables_in_many_combinations: accepted(format!(
+        "const t0 = array({}); const t1 = array({}); {}",
+        each(30_000, |i| format!("{i},")),
+        each(30_000, |i| format!("-{i},")),
+        main(&each(4096, |i| format!("_ = array({})[x];", each(12, |bit| format!("t{},", i >> bit & 1)))))
+    ));
+    calls_that_connect_many_pointers: refused("uniformity analysis", format!(
+        "fn f({}) {{ {} }} {}",
+        each(255, |i| format!("p{i}: ptr<function, u32>,")),
+        each(254, |i| format!("*p{} += *p{i};", i + 1)),
+        main(&format!(
+            "{} workgroupBarrier(); {}",
+            each(255, |i| format!("var v{i} = x;")),
+            format!("f({});", each(255, |i| format!("&v{i},"))).repeat(2000)
+        ))
     ));
     pointer_specialisations_doubling: accepted_or_refused({
         let params = each(30, |i| format!("p{i}: ptr<workgroup, u32>,"));

@@ -75,8 +75,18 @@ impl Parser<'_> {
 
     fn enable(&mut self, attributes: Attributes) -> Parsed<()> {
         self.refuse(attributes)?;
-        self.module.vulkan_memory_model = true;
-        self.tokens.expect("vulkan_memory_model")
+        let flag = match self.tokens.peek_text() {
+            "vulkan_memory_model" => &mut self.module.vulkan_memory_model,
+            "word_sized_buffers" => &mut self.module.word_sized_buffers,
+            _ => {
+                return Err(self
+                    .tokens
+                    .unexpected("`vulkan_memory_model` or `word_sized_buffers`"));
+            }
+        };
+        *flag = true;
+        self.tokens.advance();
+        Ok(())
     }
 
     fn alias(&mut self, attributes: Attributes) -> Parsed<()> {

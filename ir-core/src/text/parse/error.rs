@@ -1,6 +1,6 @@
 //! Why text is not a module.
 
-use crate::limits::{MAX_TEXT_BYTES, MAX_TYPE_DEPTH};
+use crate::limits::{MAX_TEXT_BYTES, MAX_TEXT_TOKENS, MAX_TYPE_DEPTH};
 use crate::{Location, Span, TypeError};
 
 /// The first thing that is wrong with a text, and where it is.
@@ -65,7 +65,7 @@ pub enum ParseErrorKind {
     /// A type or a constant that nests too deep.
     #[error("types and constants nest at most {MAX_TYPE_DEPTH} deep")]
     TooDeep,
-    /// A text past the size limit.
-    #[error("the text is longer than {MAX_TEXT_BYTES} bytes")]
+    /// A text past a limit on its size.
+    #[error("the text is longer than {MAX_TEXT_BYTES} bytes or {MAX_TEXT_TOKENS} tokens")]
     TooLong,
 }

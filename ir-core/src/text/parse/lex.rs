@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::{ParseError, ParseErrorKind as Kind, Parsed};
+use crate::limits::MAX_TEXT_TOKENS;
 use crate::text::words::is_name_char;
 use crate::{Name, SourceMap, Span};
 
@@ -95,6 +96,9 @@ impl<'a> Tokens<'a> {
             } else {
                 let (kind, length) =
                     scan(rest, first).ok_or_else(|| this.error(span(1), Kind::UnclosedQuote))?;
+                if this.tokens.len() == MAX_TEXT_TOKENS {
+                    return Err(this.error(span(length), Kind::TooLong));
+                }
                 this.tokens.push(Token { kind, span: span(length), starts_line });
                 starts_line = false;
                 length

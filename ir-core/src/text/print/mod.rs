@@ -102,6 +102,9 @@ impl Printer<'_> {
         if module.vulkan_memory_model {
             self.listing.text += "enable vulkan_memory_model\n\n";
         }
+        if module.word_sized_buffers {
+            self.listing.text += "enable word_sized_buffers\n\n";
+        }
         for (id, item) in module.overrides.iter() {
             self.override_declaration(id, item);
             self.flush();

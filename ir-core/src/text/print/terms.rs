@@ -114,10 +114,13 @@ impl<'a> Terms<'a> {
 
     fn finish(&mut self, term: Term) {
         let spelling = match term {
-            Term::Type(ty) => match self.module.types.as_struct(ty) {
-                Some(structure) => self.declare_struct(structure),
-                None => self.abbreviate_type(self.type_text(ty)),
-            },
+            Term::Type(ty) => {
+                let text = match self.module.types.as_struct(ty) {
+                    Some(structure) => self.declare_struct(structure).into(),
+                    None => self.type_text(ty),
+                };
+                self.abbreviate_type(text)
+            }
             Term::Const(constant) => self.constant_spelling(constant),
         };
         *self.slot(term) = Some(spelling);

@@ -46,14 +46,14 @@ pub(super) fn check_workgroup(
 }
 
 pub(super) fn check_buffer_size(module: &Module, ty: Type, span: Span) -> Result<(), RaiseError> {
+    let (unit, expected) = match module.word_sized_buffers {
+        true => (4, "a multiple of 4"),
+        false => (2, "a multiple of 2"),
+    };
     match module.types.kind(ty) {
-        TypeKind::Buffer(Length::Fixed(bytes)) if !bytes.is_multiple_of(2) => {
-            Err(RaiseError::BadExtent {
-                what: "a buffer's size",
-                value: bytes.into(),
-                expected: "a multiple of 2",
-                span,
-            })
+        TypeKind::Buffer(Length::Fixed(bytes)) if !bytes.is_multiple_of(unit) => {
+            let (what, value) = ("a buffer's size", bytes.into());
+            Err(RaiseError::BadExtent { what, value, expected, span })
         }
         _ => Ok(()),
     }

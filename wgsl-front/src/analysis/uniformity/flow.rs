@@ -15,6 +15,7 @@ use super::requirement::Requirement;
 use super::summary::Summary;
 use super::variables::{Checkpoint, Meeting, Variable, Variables};
 use crate::analysis::pointers;
+use crate::limits::MAX_UNIFORMITY_NODES;
 
 /// The state of the walk. Its buffers serve one function after another.
 pub(super) struct Flow<'a> {
@@ -35,7 +36,11 @@ pub(super) struct Flow<'a> {
     depths: Vec<usize>,
     /// The variables that the open loops assign, with their values at the start of an iteration.
     headers: Vec<(Variable, Node)>,
+    nodes_left: usize,
 }
+
+/// The module is past [`MAX_UNIFORMITY_NODES`].
+pub(super) struct TooComplex;
 
 /// What the walk knows of an instruction.
 #[derive(Clone, Copy, Default)]
@@ -89,10 +94,12 @@ impl<'a> Flow<'a> {
             frames: Vec::new(),
             depths: Vec::new(),
             headers: Vec::new(),
+            nodes_left: MAX_UNIFORMITY_NODES,
         }
     }
 
-    pub(super) fn walk(&mut self, id: FunctionId) {
+    /// Builds the graph of a function. Fails if that is past what the module has left.
+    pub(super) fn walk(&mut self, id: FunctionId) -> Result<(), TooComplex> {
         let function = &self.pass.program.module.functions[id];
         let body = &function.body;
         self.begin(function);
@@ -114,7 +121,16 @@ impl<'a> Flow<'a> {
             if let Some(last) = unreachable_rest.and_then(|block| body.last(block)) {
                 walk.resume_after(body, last);
             }
+            if self.size() > self.nodes_left {
+                return Err(TooComplex);
+            }
         }
+        self.nodes_left -= self.size();
+        Ok(())
+    }
+
+    fn size(&self) -> usize {
+        self.graph.len() + self.variables.arrival_count()
     }
 
     fn begin(&mut self, function: &Function) {

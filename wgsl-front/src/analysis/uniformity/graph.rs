@@ -86,6 +86,10 @@ impl Graph {
         self.add(Meaning::Join, Node::UNIFORM, Node::UNIFORM);
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// The node that will be added next.
     pub(super) fn next_node(&self) -> Node {
         Node(self.nodes.len() as u32)

@@ -1,10 +1,9 @@
 //! Uniformity analysis: collective operations must run in all invocations together.
 //!
-//! As in the specification, each function becomes a graph in which an edge says "this is
-//! uniform only if that is". The flow walk builds it and lists the function's
-//! requirements. A requirement that reaches a source of non-uniformity is
-//! reported, and one that reaches a parameter goes into the function's
-//! summary, for its callers to meet.
+//! As in the specification, each function becomes a graph in which an edge says "this is uniform
+//! only if that is". The flow walk builds it and lists the function's requirements. A requirement
+//! that reaches a source of non-uniformity is reported, and one that reaches a parameter goes into
+//! the function's summary, for its callers to meet.
 
 mod flow;
 mod graph;
@@ -23,6 +22,7 @@ use super::filters::{Filters, Level, Levels, Rule};
 use super::{Program, pointers};
 use crate::Features;
 use crate::diagnostic::{Severity, Sink};
+use crate::limits::MAX_UNIFORMITY_NODES;
 
 /// The invocations that must agree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +51,7 @@ pub(super) fn check(program: &Program<'_>, filters: &Filters, features: Features
         for &kind in kinds {
             pass.enforce(kind, present, filters);
         }
-        if pass.ops != OpSet::EMPTY {
+        if pass.ops != OpSet::EMPTY && !sink.is_full() {
             pass.run(sink);
         }
     }
@@ -106,7 +106,12 @@ impl Pass<'_> {
         let relevant = self.relevant_functions();
         let mut flow = Flow::new(self);
         for id in self.program.callees_first().filter(|id| relevant[id.index()]) {
-            flow.walk(id);
+            if flow.walk(id).is_err() {
+                let span = self.program.module.functions[id].span;
+                let message = "this function makes the uniformity analysis too large";
+                sink.give_up(span, message, MAX_UNIFORMITY_NODES, "nodes");
+                return;
+            }
             flow.summaries[id.index()] = Summary::of(&mut flow, sink);
         }
     }

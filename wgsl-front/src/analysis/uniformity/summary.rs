@@ -107,8 +107,10 @@ impl Summary {
             match meaning {
                 Meaning::Source(source) => {
                     self.demands.truncate(earlier_demands);
-                    let links = graph.links_from(node).collect();
-                    sink.report(Failure { flow, source, links, need, call }.report());
+                    if sink.has_room_for(need.severity) {
+                        let links = graph.links_from(node).collect();
+                        sink.report(Failure { flow, source, links, need, call }.report());
+                    }
                     return;
                 }
                 Meaning::Input(input) => {

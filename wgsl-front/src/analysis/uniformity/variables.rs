@@ -71,6 +71,11 @@ impl Variables {
         self.arrivals.clear();
     }
 
+    /// How many values paths have brought to meetings.
+    pub(super) fn arrival_count(&self) -> usize {
+        self.arrivals.len()
+    }
+
     pub(super) fn declare(&mut self, value: Node) -> Variable {
         let variable = Variable(self.states.len() as u32);
         // As the oldest in the ring: no path outside its scope needs its value.

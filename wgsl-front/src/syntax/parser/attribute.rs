@@ -55,6 +55,7 @@ impl Parser<'_, '_> {
         if self.at(T::At) { self.attribute_list() } else { Ok(List::EMPTY) }
     }
 
+    #[inline(never)]
     fn attribute_list(&mut self) -> Result<List<Attribute>> {
         let start = self.ast.pools.attributes.len();
         while self.at(T::At) {

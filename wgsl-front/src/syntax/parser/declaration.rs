@@ -43,6 +43,7 @@ impl Parser<'_, '_> {
                 Some(feature) if (kind & self.allowed).contains(feature) => {
                     self.ast.features |= feature.with_implied();
                 }
+                _ if self.sink.is_full() => return Err(Reported),
                 feature => self.unavailable_feature(name, feature, kind),
             }
             if !self.eat(T::Comma) || self.at(T::Semicolon) {

@@ -13,22 +13,24 @@ mod statement;
 use la_arena::Arena;
 use smallvec::SmallVec;
 
+use super::Symbol;
 use super::ast::{Ast, Ident, LocalId, Pools};
 use super::lexer::{BATCH, Lexer};
 use super::symbols::Symbols;
 use super::token::{Token, TokenKind};
-use crate::diagnostic::{Diagnostic, Reported, Result, Sink};
-use crate::limits::MAX_SOURCE_BYTES;
+use crate::diagnostic::{Reported, Result, Sink};
+use crate::limits::{MAX_SOURCE_BYTES, MAX_TOKENS};
 use crate::{Features, Span};
+
+const TOO_LARGE: &str = "the module is too large";
 
 /// Parses a module that may use the `allowed` features.
 pub(crate) fn parse<'a>(source: &'a str, allowed: Features, sink: &mut Sink) -> Result<Ast<'a>> {
     if source.len() > MAX_SOURCE_BYTES {
-        let error = Diagnostic::error(Span { start: 0, end: 0 }, "the module is too large");
-        let note = format!("it has {} bytes, and the limit is {MAX_SOURCE_BYTES}", source.len());
-        return Err(sink.report(error.with_note(note)));
+        return Err(sink.give_up(Span::NONE, TOO_LARGE, MAX_SOURCE_BYTES, "bytes"));
     }
     let mut parser = Parser::new(source, allowed, sink);
+    parser.refill();
     parser.module();
     if parser.sink.has_errors() { Err(Reported) } else { Ok(parser.ast) }
 }
@@ -41,6 +43,8 @@ struct Parser<'a, 's> {
     batch: Vec<Token>,
     /// Where in the batch the token after the current one is.
     next: usize,
+    /// How many more tokens the module may have after the batch.
+    tokens_left: usize,
     /// The current token, which is not yet consumed.
     token: Token,
     /// The end of the last token that was consumed.
@@ -58,13 +62,9 @@ impl<'a, 's> Parser<'a, 's> {
     fn new(source: &'a str, allowed: Features, sink: &'s mut Sink) -> Self {
         // Typical densities, so that few arrays have to grow.
         let one_per = |bytes: usize| source.len() / bytes + 4;
-        let mut symbols = Symbols::with_capacity(one_per(64).min(1024) + 16);
-        let mut lexer = Lexer::new(source);
-        let mut batch = Vec::with_capacity(BATCH + 8);
-        lexer.next_batch(&mut batch, &mut symbols);
         let ast = Ast {
             source,
-            symbols,
+            symbols: Symbols::with_capacity(one_per(64).min(1024) + 16),
             features: allowed & Features::LANGUAGE,
             global_filters: Vec::new(),
             statement_attributes: Vec::new(),
@@ -72,7 +72,7 @@ impl<'a, 's> Parser<'a, 's> {
             has_forward_uses: false,
             locals: Arena::with_capacity(one_per(160)),
             exprs: Arena::with_capacity(one_per(12)),
-            statements: Vec::with_capacity(one_per(64)),
+            statements: Vec::with_capacity(one_per(96)),
             pools: Pools {
                 attributes: Vec::with_capacity(16),
                 full_exprs: Vec::with_capacity(16),
@@ -83,10 +83,11 @@ impl<'a, 's> Parser<'a, 's> {
             ast,
             sink,
             allowed,
-            lexer,
-            token: batch[0],
-            batch,
-            next: 1,
+            lexer: Lexer::new(source),
+            batch: Vec::with_capacity(BATCH + 8),
+            next: 0,
+            tokens_left: MAX_TOKENS,
+            token: Token { kind: TokenKind::End, span: Span::NONE, symbol: Symbol::default() },
             previous_end: 0,
             visible: SmallVec::new(),
             scope_start: 0,
@@ -111,7 +112,19 @@ impl<'a, 's> Parser<'a, 's> {
     #[inline(never)]
     fn refill(&mut self) {
         self.lexer.next_batch(&mut self.batch, &mut self.ast.symbols);
+        match self.batch.get(self.tokens_left) {
+            Some(&extra) if extra.kind != TokenKind::End => self.stop_at(extra.span),
+            _ => self.tokens_left = self.tokens_left.saturating_sub(self.batch.len()),
+        }
         (self.token, self.next) = (self.batch[0], 1);
+    }
+
+    /// Reports the first token too many, and ends the text.
+    #[cold]
+    fn stop_at(&mut self, span: Span) {
+        self.sink.give_up(span, TOO_LARGE, MAX_TOKENS, "tokens");
+        self.lexer.skip_to_end();
+        self.lexer.next_batch(&mut self.batch, &mut self.ast.symbols);
     }
 
     fn at(&self, kind: TokenKind) -> bool {

@@ -99,10 +99,11 @@ impl Parser<'_, '_> {
         Span { start: self.previous_end, end: self.previous_end }
     }
 
-    /// Whether a line break lies between the last token and the current one.
+    /// Whether a line break lies between the last token and the current one. A long gap passes
+    /// for one, since each open block asks again.
     fn starts_line(&self) -> bool {
         let gap = self.ast.text(Span { start: self.previous_end, end: self.token.span.start });
-        (0..gap.len()).any(|at| line_break_len(&gap.as_bytes()[at..]).is_some())
+        gap.len() > 4096 || (0..gap.len()).any(|at| line_break_len(&gap.as_bytes()[at..]).is_some())
     }
 
     /// Skips what is left of a bad statement that began at `start`.
