@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{FunctionId, GlobalId, Module, Op, OpSet};
+use crate::{FunctionId, GlobalId, Module};
 
 /// The calls and the uses of globals in a module, as it stood when the graph was made.
 #[derive(Clone, Debug)]
@@ -10,7 +10,6 @@ pub struct CallGraph {
     nodes: Vec<Node>,
     callees: Vec<FunctionId>,
     globals: Vec<GlobalId>,
-    global_bound: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -29,20 +28,16 @@ impl CallGraph {
         for (id, function) in module.functions.iter() {
             let (first_callee, first_global) = (callees.len(), globals.len());
             let body = &function.body;
-            for inst in body.matching(OpSet::TAKE_POINTERS) {
-                if let Op::Call(callee) = body.op(inst) {
-                    callees.push(callee);
+            callees.extend(body.callees());
+            body.for_each_global(|global| {
+                if std::mem::replace(&mut last_user[global.index()], id.index()) != id.index() {
+                    globals.push(global);
                 }
-                for global in body.operands(inst).iter().filter_map(|value| value.as_global()) {
-                    if std::mem::replace(&mut last_user[global.index()], id.index()) != id.index() {
-                        globals.push(global);
-                    }
-                }
-            }
+            });
             nodes[id.index()] =
                 Node { callees: first_callee..callees.len(), globals: first_global..globals.len() };
         }
-        Self { nodes, callees, globals, global_bound }
+        Self { nodes, callees, globals }
     }
 
     /// The functions that `function` calls itself, once for each call.
@@ -72,16 +67,5 @@ impl CallGraph {
             }
         }
         order
-    }
-
-    /// The globals that `roots` and all that they call use, in the order of their declaration.
-    pub fn reachable_globals(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<GlobalId> {
-        let mut used = vec![None; self.global_bound];
-        for function in self.reachable(roots) {
-            for &global in self.globals(function) {
-                used[global.index()] = Some(global);
-            }
-        }
-        used.into_iter().flatten().collect()
     }
 }

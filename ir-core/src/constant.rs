@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use id_arena::Arena;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::id::Packed;
+use crate::id::{Packed, alloc};
 use crate::{Id, Literal, Op, OverrideId, Scalar, Span, Type, TypeKind, Types};
 
 /// A constant. Equal values have equal ids, except for [`ConstKind::Expr`].
@@ -118,7 +118,7 @@ impl Store {
             }
             _ => None,
         };
-        self.data.alloc(ConstData { ty, stored, is_zero, index })
+        alloc(&mut self.data, ConstData { ty, stored, is_zero, index })
     }
 }
 
@@ -236,7 +236,7 @@ impl Constants {
     }
 
     /// The type of a constant.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, constant: Const) -> Type {
         self.store.data[constant].ty
     }
@@ -250,11 +250,12 @@ impl Constants {
     /// The value of a scalar.
     #[inline]
     pub fn as_literal(&self, constant: Const) -> Option<Literal> {
-        if let ConstKind::Scalar(literal) = self.kind(constant) { Some(literal) } else { None }
+        let Stored::Scalar(scalar, bits) = self.store.data[constant].stored else { return None };
+        Some(Literal::from_bits(scalar, bits))
     }
 
     /// The value of an integer from 0 to `u32::MAX`.
-    #[inline]
+    #[inline(always)]
     pub fn as_index(&self, constant: Const) -> Option<u32> {
         self.store.data[constant].index
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::{CallGraph, FunctionId, Global, GlobalId, Module};
+use smallvec::SmallVec;
+
+use crate::{CallGraph, FunctionId, Global, GlobalId, Module, Reach};
 
 /// A longer list is not copied into its function's callers, which refer to it instead.
 const COPIED_ITEMS: usize = 32;
@@ -79,6 +81,42 @@ impl GlobalUses {
             Item::Global(global) => Some((global, users)),
             Item::Group(_) => None,
         })
+    }
+}
+
+/// The globals of one kind that each entry point uses.
+#[derive(Debug)]
+pub struct EntryGlobals<'m, F> {
+    module: &'m Module,
+    is_wanted: F,
+    /// It is worth making only for many entry points.
+    shared: Option<GlobalUses>,
+}
+
+impl<'m, F: Fn(&Global) -> bool> EntryGlobals<'m, F> {
+    /// Up to this many entry points are each searched on their own.
+    const FEW: usize = 4;
+
+    /// Follows the globals that `is_wanted` picks, in a module that has no recursion.
+    pub fn new(module: &'m Module, is_wanted: F) -> Self {
+        let shared = module.entry_points().nth(Self::FEW).map(|_| {
+            GlobalUses::new(module, &CallGraph::new(module), |id| is_wanted(&module.globals[id]))
+        });
+        Self { module, is_wanted, shared }
+    }
+
+    /// Those that `entry_point` uses, in the order of their declaration.
+    pub fn of(&self, entry_point: FunctionId) -> SmallVec<[GlobalId; 16]> {
+        if let Some(shared) = &self.shared {
+            return shared.of(entry_point).collect();
+        }
+        let (reach, mut used) = (Reach::new(self.module, [entry_point]), SmallVec::new());
+        for (id, global) in self.module.globals.iter() {
+            if reach.has_global(id) && (self.is_wanted)(global) {
+                used.push(id);
+            }
+        }
+        used
     }
 }
 
@@ -167,7 +205,8 @@ mod tests {
         let (graph, is_wanted) = (CallGraph::new(&module), |id: GlobalId| id.index() % 4 != 1);
         let uses = GlobalUses::new(&module, &graph, is_wanted);
         for (id, _) in module.functions.iter() {
-            let searched = graph.reachable_globals([id]).into_iter().filter(|&it| is_wanted(it));
+            let (reach, all) = (Reach::new(&module, [id]), module.globals.iter().map(|it| it.0));
+            let searched = all.filter(|&it| reach.has_global(it) && is_wanted(it));
             assert!(uses.of(id).eq(searched));
         }
     }

@@ -48,6 +48,7 @@ impl<T> Clone for Id<T> {
 impl<T> Copy for Id<T> {}
 
 impl<T> PartialEq for Id<T> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
     }
@@ -68,6 +69,7 @@ impl<T> Ord for Id<T> {
 }
 
 impl<T> Hash for Id<T> {
+    #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u32(self.index() as u32);
     }
@@ -86,15 +88,17 @@ pub(crate) struct Packed<T, const FIRST: usize = 0>(PhantomData<fn() -> T>);
 impl<T, const FIRST: usize> ArenaBehavior for Packed<T, FIRST> {
     type Id = Id<T>;
 
+    #[inline]
     fn new_id(tag: u32, index: usize) -> Id<T> {
-        assert!(FIRST + index < MAX_ITEMS, "a module holds at most {MAX_ITEMS} items of a kind");
-        Id::from_bits(tag << INDEX_BITS | (FIRST + index) as u32)
+        Id::from_bits(tag << INDEX_BITS | ((FIRST + index) % MAX_ITEMS) as u32)
     }
 
+    #[inline]
     fn index(id: Id<T>) -> usize {
         id.index().wrapping_sub(FIRST)
     }
 
+    #[inline]
     fn arena_id(id: Id<T>) -> u32 {
         id.0 >> INDEX_BITS
     }
@@ -104,6 +108,16 @@ impl<T, const FIRST: usize> ArenaBehavior for Packed<T, FIRST> {
         // step.
         id_arena::DefaultArenaBehavior::<()>::new_arena_id() % (TAGS - 1)
     }
+}
+
+/// Adds an item to an arena whose ids have room for it.
+#[inline]
+pub(crate) fn alloc<T, U, const FIRST: usize>(
+    arena: &mut Arena<U, Packed<T, FIRST>>,
+    item: U,
+) -> Id<T> {
+    assert!(FIRST + arena.len() < MAX_ITEMS, "a module holds at most {MAX_ITEMS} items of a kind");
+    arena.alloc(item)
 }
 
 /// A module's functions, globals or overrides. Removing an item leaves the other ids as they are.
@@ -127,13 +141,14 @@ impl<T> Table<T> {
     }
 
     /// Adds an item.
+    #[inline]
     pub fn add(&mut self, item: T) -> Id<T> {
         if self.bound() == 0 {
             // Skips the first rounds of growth, which small shaders would notice.
             let spare = FIRST_BYTES / size_of::<Option<T>>();
             self.items = Arena::with_capacity(spare.max(self.expected + self.expected / 8));
         }
-        self.items.alloc(Some(item))
+        alloc(&mut self.items, Some(item))
     }
 
     /// Takes an item out. Nothing may refer to it afterwards.
@@ -142,6 +157,7 @@ impl<T> Table<T> {
     }
 
     /// Removes the items that `keep` refuses.
+    #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Id<T>, &T) -> bool) {
         for (id, slot) in self.items.iter_mut() {
             if slot.as_ref().is_some_and(|item| !keep(id, item)) {
@@ -151,27 +167,32 @@ impl<T> Table<T> {
     }
 
     /// The item, unless it was removed or the id is from another table.
+    #[inline]
     pub fn get(&self, id: Id<T>) -> Option<&T> {
         self.items.get(id)?.as_ref()
     }
 
     /// The items in the order in which they were added.
+    #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> {
         self.items.iter().filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
     }
 
     /// The items, to change.
+    #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
         self.items.iter_mut().filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
     }
 
     /// The items without their ids.
+    #[inline]
     pub fn values(&self) -> impl DoubleEndedIterator<Item = &T> {
         self.iter().map(|(_, item)| item)
     }
 
     /// The id at a position, if its item is still there. Counting up to [`Self::bound`] visits a
     /// table that changes on the way.
+    #[inline]
     pub fn id_at(&self, index: usize) -> Option<Id<T>> {
         let tag = Packed::<T>::arena_id(self.items.next_id());
         let id = (index < self.bound()).then(|| Packed::<T>::new_id(tag, index))?;
@@ -179,11 +200,13 @@ impl<T> Table<T> {
     }
 
     /// One more than the highest [`Id::index`]: the length for a side table.
+    #[inline]
     pub fn bound(&self) -> usize {
         self.items.len()
     }
 
     /// Whether there is no item.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.iter().next().is_none()
     }
@@ -192,12 +215,14 @@ impl<T> Table<T> {
 impl<T> Index<Id<T>> for Table<T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, id: Id<T>) -> &T {
         self.get(id).expect("the id names an item of this module")
     }
 }
 
 impl<T> IndexMut<Id<T>> for Table<T> {
+    #[inline]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
         self.items
             .get_mut(id)

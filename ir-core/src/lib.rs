@@ -53,7 +53,7 @@ pub use self::builder::{Argument, Arguments, Builder, Expr, Expression, Operand,
 pub use self::builtin::Builtin;
 pub use self::call_graph::CallGraph;
 pub use self::constant::*;
-pub use self::global_uses::{Clash, GlobalUses};
+pub use self::global_uses::{Clash, EntryGlobals, GlobalUses};
 pub use self::id::{Id, Table};
 pub use self::io::*;
 pub use self::literal::Literal;

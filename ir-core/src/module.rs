@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     BindingPoint, Body, Const, Constants, Id, Interlock, Io, Literal, Name, Pointer, SourceMap,
-    Span, Stage, Table, Type, Types, Value, ValueKind,
+    Span, Stage, Table, Type, Types, Value,
 };
 
 /// Names a [`Function`] of a module.
@@ -48,11 +48,12 @@ impl Module {
     /// The type of an operand in `body`.
     #[inline(always)]
     pub fn type_of(&self, body: &Body, value: Value) -> Type {
-        match value.kind() {
-            ValueKind::Inst(inst) => body.ty(inst),
-            ValueKind::Const(constant) => self.constants.ty(constant),
-            ValueKind::Global(global) => self.globals[global].ty,
-            ValueKind::Immediate(_) => Type::U32,
+        if let Some(inst) = value.as_inst() {
+            body.ty(inst)
+        } else if let Some(global) = value.as_global() {
+            self.globals[global].ty
+        } else {
+            value.as_const().map_or(Type::U32, |constant| self.constants.ty(constant))
         }
     }
 
@@ -63,7 +64,7 @@ impl Module {
     }
 
     /// The value of an operand that is a constant integer from 0 to `u32::MAX`.
-    #[inline]
+    #[inline(always)]
     pub fn as_index(&self, value: Value) -> Option<u32> {
         self.constants.as_index(value.as_const()?)
     }
@@ -77,7 +78,7 @@ impl Module {
     ///
     /// # Panics
     /// If the global's type is not a pointer, which validation rules out.
-    #[inline]
+    #[inline(always)]
     pub fn pointer_of(&self, global: &Global) -> Pointer {
         self.types.as_pointer(global.ty).expect("a global's type is a pointer")
     }
@@ -96,6 +97,7 @@ impl Module {
     }
 
     /// The functions that a pipeline can start.
+    #[inline]
     pub fn entry_points(&self) -> impl Iterator<Item = (FunctionId, &Function, &EntryPoint)> {
         self.functions
             .iter()

@@ -213,12 +213,20 @@ impl Swizzle {
         Some(Self::new(&components[..letters.len()]))
     }
 
+    /// The one swizzle that does this and then `next`.
+    pub fn then(self, next: Self) -> Self {
+        let picked = next.components().map(|at| self.packed >> (2 * at) & 3);
+        let packed = picked.zip(0..).fold(0, |packed, (it, at)| packed | it << (2 * at));
+        Self { len: next.len, packed }
+    }
+
     /// How many components it takes.
     pub const fn width(self) -> u8 {
         self.len
     }
 
     /// The components, in order.
+    #[inline]
     pub fn components(self) -> impl ExactSizeIterator<Item = u8> {
         (0..self.len).map(move |i| self.packed >> (2 * i) & 3)
     }

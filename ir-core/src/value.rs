@@ -53,19 +53,26 @@ impl Value {
     /// The instruction, if the operand is one's result.
     #[inline]
     pub fn as_inst(self) -> Option<Inst> {
-        if let ValueKind::Inst(inst) = self.kind() { Some(inst) } else { None }
+        (self.0 <= PAYLOAD).then(|| Inst::from_raw(self.0.into()))
+    }
+
+    /// The index of an instruction. For any other operand it is above that of every instruction,
+    /// so one look-up in a side table also tells the two apart.
+    #[inline]
+    pub fn local_index(self) -> usize {
+        self.0 as usize
     }
 
     /// The constant, if the operand is one.
     #[inline]
     pub fn as_const(self) -> Option<Const> {
-        if let ValueKind::Const(constant) = self.kind() { Some(constant) } else { None }
+        (self.0 >> PAYLOAD_BITS == 1).then(|| Id::from_bits(self.0 & PAYLOAD))
     }
 
     /// The global, if the operand is the pointer to one.
     #[inline]
     pub fn as_global(self) -> Option<GlobalId> {
-        if let ValueKind::Global(global) = self.kind() { Some(global) } else { None }
+        (self.0 >> PAYLOAD_BITS == 2).then(|| Id::from_bits(self.0 & PAYLOAD))
     }
 }
 

@@ -4,7 +4,7 @@ use rspirv::spirv::{Decoration, Op};
 use sinopia_ir_core::{self as ir, Const, ConstKind, Length, Literal, OverrideId, Scalar, Type};
 use smallvec::SmallVec;
 
-use crate::printer::{Item, Printer, Word, Words};
+use crate::printer::{Printer, Word, Words};
 use crate::{limits, opcodes};
 
 /// A number as the operand of `OpConstant` or `OpSwitch`: small signed integers are sign-extended.
@@ -20,7 +20,7 @@ pub(crate) fn literal_words(literal: Literal) -> SmallVec<[u32; 2]> {
 impl Printer<'_> {
     #[inline]
     pub fn constant_id(&mut self, constant: Const) -> Word {
-        match *self.ids.slot(Item::Constant, constant.index()) {
+        match self.ids.constants[constant.index()] {
             0 => self.new_constant(constant),
             id => id,
         }
@@ -46,22 +46,30 @@ impl Printer<'_> {
     }
 
     fn null_id(&mut self, ty: Type) -> Word {
-        if let Some(&id) = self.nulls.get(&ty) {
-            return id;
+        if self.ids.nulls[ty.index()] == 0 {
+            self.ids.nulls[ty.index()] = self.declare_constant(Op::ConstantNull, ty, &[]);
         }
-        let id = self.declare_constant(Op::ConstantNull, ty, &[]);
-        self.nulls.insert(ty, id);
-        id
+        self.ids.nulls[ty.index()]
     }
 
     #[inline(never)]
     fn new_constant(&mut self, constant: Const) -> Word {
-        let constants = &self.module.constants;
-        let ty = constants.ty(constant);
-        let id = match constants.kind(constant) {
-            ConstKind::Scalar(literal) => {
+        let id = match self.module.constants.as_literal(constant) {
+            Some(literal) => {
                 self.scalar_constant(literal, [Op::ConstantFalse, Op::ConstantTrue, Op::Constant])
             }
+            None => self.other_constant(constant),
+        };
+        self.ids.constants[constant.index()] = id;
+        id
+    }
+
+    #[inline(never)]
+    fn other_constant(&mut self, constant: Const) -> Word {
+        let constants = &self.module.constants;
+        let ty = constants.ty(constant);
+        match constants.kind(constant) {
+            ConstKind::Scalar(_) => self.constant_id(constant),
             _ if constants.is_zero(constant) => self.null_id(ty),
             ConstKind::Splat(element) => self.splat_constant(ty, element),
             ConstKind::Composite(elements) => {
@@ -73,9 +81,7 @@ impl Printer<'_> {
                 self.declare_deferred(operands);
                 self.specialization_op(op, ty, operands)
             }
-        };
-        *self.ids.slot(Item::Constant, constant.index()) = id;
-        id
+        }
     }
 
     fn constant_ids(&mut self, constants: &[Const]) -> Words {
@@ -92,6 +98,7 @@ impl Printer<'_> {
         id
     }
 
+    #[inline(always)]
     fn scalar_constant(
         &mut self,
         literal: Literal,
@@ -103,6 +110,11 @@ impl Printer<'_> {
                 Type::BOOL,
                 &[],
             ),
+            scalar @ (Scalar::I32 | Scalar::U32 | Scalar::F32) => {
+                let (ty, id) = (self.type_id(scalar.ty()), self.fresh_id());
+                self.declarations.emit(if_number, [ty, id, literal.bits() as u32]);
+                id
+            }
             scalar => self.declare_constant(if_number, scalar.ty(), &literal_words(literal)),
         }
     }
@@ -140,9 +152,7 @@ impl Printer<'_> {
             let waiting = pending.len();
             if let ConstKind::Expr { operands, .. } = self.module.constants.kind(constant) {
                 pending.extend(
-                    operands
-                        .iter()
-                        .filter(|operand| *self.ids.slot(Item::Constant, operand.index()) == 0),
+                    operands.iter().filter(|operand| self.ids.constants[operand.index()] == 0),
                 );
             }
             if pending.len() == waiting {

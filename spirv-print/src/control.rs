@@ -5,7 +5,7 @@ use sinopia_ir_core::{self as ir, Block, Body, Control, Inst, LocalIndex, Value}
 
 use crate::constants::literal_words;
 use crate::limits;
-use crate::printer::{Printer, Word, Words};
+use crate::printer::{Printer, Word};
 
 /// The labels of an `if`, `loop` or `switch`.
 #[derive(Clone, Copy, Default)]
@@ -99,9 +99,7 @@ impl Printer<'_> {
     }
 
     /// Prints an `if` that only breaks or continues a loop as one branch, and says whether it did.
-    #[inline]
-    pub fn print_conditional_jump(&mut self, body: &Body, inst: Inst) -> bool {
-        let ir::Op::If(control) = body.op(inst) else { return false };
+    pub fn print_conditional_jump(&mut self, body: &Body, inst: Inst, control: Control) -> bool {
         let [Some(first), Some(second)] =
             body.block_pair(control).map(|block| lone_terminator(body, block))
         else {
@@ -198,32 +196,39 @@ impl Printer<'_> {
     fn print_join(&mut self, body: &Body, join: Join, values: &[Value]) {
         self.label(join.label);
         for (index, &value) in values.iter().enumerate() {
-            let mut incoming = Words::new();
-            let mut next = join.last_edge;
-            while let Some(edge) = next.map(|edge| self.function.edges[edge as usize]) {
-                // The values are a terminator's last operands.
-                let operands = body.operands(edge.terminator);
-                incoming.extend([
-                    self.value_id(operands[operands.len() - values.len() + index]),
-                    edge.from,
-                ]);
-                next = edge.previous;
+            let (mut count, mut only, mut next) = (0, None, join.last_edge);
+            // The values are a terminator's last operands.
+            let from_end = values.len() - index;
+            while let Some([id, _]) = self.next_incoming(body, &mut next, from_end) {
+                only = Some(id).filter(|_| count == 0 || only == Some(id));
+                count += 1;
             }
-            match (incoming.first(), value.as_inst()) {
-                // What every edge carries dominates the join, so it needs no phi.
-                (Some(&only), Some(inst)) if incoming.iter().step_by(2).all(|&id| id == only) => {
-                    self.share_id(inst, only)
-                }
-                (first, _) => {
-                    let head = self.typed_id(body, value);
-                    self.code.emit_list(
-                        if first.is_some() { Op::Phi } else { Op::Undef },
-                        head,
-                        &incoming,
-                    );
-                }
+            // What every edge carries dominates the join, so it needs no phi.
+            if let (Some(only), Some(inst)) = (only, value.as_inst()) {
+                self.share_id(inst, only);
+                continue;
+            }
+            let head = self.typed_id(body, value);
+            self.code.begin(if count > 0 { Op::Phi } else { Op::Undef } as u16, head, 2 * count);
+            next = join.last_edge;
+            while let Some(incoming) = self.next_incoming(body, &mut next, from_end) {
+                self.code.words.extend(incoming);
             }
         }
+    }
+
+    /// The value that the edge `next` carries and the label that it comes from. Moves `next` on.
+    #[inline]
+    fn next_incoming(
+        &mut self,
+        body: &Body,
+        next: &mut Option<u32>,
+        from_end: usize,
+    ) -> Option<[Word; 2]> {
+        let edge = self.function.edges[(*next)? as usize];
+        *next = edge.previous;
+        let operands = body.operands(edge.terminator);
+        Some([self.value_id(operands[operands.len() - from_end]), edge.from])
     }
 
     /// The type and the id of a phi, which is named on the way.

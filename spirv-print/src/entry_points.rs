@@ -2,9 +2,10 @@
 
 use rspirv::spirv::{BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 use sinopia_ir_core::{
-    AddressSpace, BuiltinValue, CallGraph, Const, DepthMode, EntryPoint, GlobalId, Interlock,
+    AddressSpace, BuiltinValue, Const, DepthMode, EntryGlobals, EntryPoint, Global, Interlock, Io,
     Scalar, Stage, Type,
 };
+use smallvec::SmallVec;
 
 use crate::printer::{Printer, Word};
 use crate::requirements::MAXIMAL_RECONVERGENCE;
@@ -30,33 +31,46 @@ impl Printer<'_> {
     /// Every `OpEntryPoint`, and then every execution mode. All functions have been printed.
     pub fn entry_points(&mut self) -> Section {
         let module = self.module;
+        let lists_all = self.options.version >= (1, 4);
+        let is_listed = |global: &Global| {
+            lists_all
+                || matches!(
+                    module.pointer_of(global).space,
+                    AddressSpace::Input | AddressSpace::Output
+                )
+        };
         // A lone entry point reaches all that was printed.
-        let graph = module.entry_points().nth(1).map(|_| CallGraph::new(module));
-        let printed = self.globals.clone();
-        let (mut out, mut modes) = (Section::with_capacity(48), Section::with_capacity(16));
+        let several = module.entry_points().nth(1).map(|_| EntryGlobals::new(module, is_listed));
+        let printed = std::mem::take(&mut self.globals);
+        let mut out = Section::with_capacity(128);
+        let mut depth_outputs = SmallVec::<[_; 4]>::new();
         for (handle, function, entry) in module.entry_points() {
-            let reached = graph.as_ref().map(|graph| graph.reachable_globals([handle]));
-            let globals = reached.as_deref().unwrap_or(&printed);
+            let reached = several.as_ref().map(|globals| globals.of(handle));
             let model = match entry.stage {
                 Stage::Vertex => ExecutionModel::Vertex,
                 Stage::Fragment => ExecutionModel::Fragment,
                 Stage::Compute => ExecutionModel::GLCompute,
             };
-            let id = self.function_id(handle);
-            let open = out.open(Op::EntryPoint as u16, [model as u32, id]);
+            let open =
+                out.open(Op::EntryPoint as u16, [model as u32, self.ids.functions[handle.index()]]);
             out.push_text(&function.name);
-            for &global in globals {
-                let space = module.pointer_of(&module.globals[global]).space;
-                if self.options.version >= (1, 4)
-                    || matches!(space, AddressSpace::Input | AddressSpace::Output)
-                {
-                    out.push(self.global_id(global));
+            let mut depth = None;
+            for &id in reached.as_deref().unwrap_or(&printed) {
+                let global = &module.globals[id];
+                if global.io.builtin == Some(BuiltinValue::FragDepth) {
+                    depth = Some(&global.io);
+                }
+                if is_listed(global) {
+                    out.push(self.global_id(id));
                 }
             }
             out.close(open);
-            self.execution_modes(&mut modes, id, entry, globals);
+            depth_outputs.push(depth);
         }
-        out.words.append(&mut modes.words);
+        self.globals = printed;
+        for ((handle, _, entry), depth) in module.entry_points().zip(depth_outputs) {
+            self.execution_modes(&mut out, self.ids.functions[handle.index()], entry, depth);
+        }
         out
     }
 
@@ -65,13 +79,12 @@ impl Printer<'_> {
         out: &mut Section,
         id: Word,
         entry: &EntryPoint,
-        globals: &[GlobalId],
+        depth: Option<&Io>,
     ) {
         let mut mode = |mode: ExecutionMode| out.emit(Op::ExecutionMode, [id, mode as u32]);
         if entry.stage == Stage::Fragment {
             mode(ExecutionMode::OriginUpperLeft);
-            let mut outputs = globals.iter().map(|&global| &self.module.globals[global].io);
-            if let Some(depth) = outputs.find(|io| io.builtin == Some(BuiltinValue::FragDepth)) {
+            if let Some(depth) = depth {
                 mode(ExecutionMode::DepthReplacing);
                 match depth.depth_mode {
                     Some(DepthMode::Less) => mode(ExecutionMode::DepthLess),

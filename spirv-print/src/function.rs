@@ -3,17 +3,16 @@
 use rspirv::spirv::{Decoration, FunctionControl, Op, StorageClass};
 use rustc_hash::FxHashSet;
 use sinopia_ir_core::{
-    AddressSpace, Body, FunctionId, Inst, LocalIndex, OpKind, OpSet, Span, Step, Value, ValueKind,
-    Walk,
+    self as ir, AddressSpace, Body, FunctionId, Inst, LocalIndex, OpKind, OpSet, Span, Step, Value,
+    ValueKind, Walk,
 };
 
 use crate::control::{Construct, Edge};
-use crate::printer::{Item, Printer, Word};
+use crate::printer::{Printer, Word};
 
 /// What is known about the function being printed. The buffers serve every function in turn.
 #[derive(Default)]
 pub(crate) struct FunctionState {
-    ids: Vec<Word>,
     /// The label of the SPIR-V block being printed.
     pub label: Word,
     /// The line that the last `OpLine` in this block gave.
@@ -28,24 +27,32 @@ pub(crate) struct FunctionState {
 impl Printer<'_> {
     /// The id of a function. The first request also puts it in the queue to be printed.
     pub fn function_id(&mut self, function: FunctionId) -> Word {
-        if *self.ids.slot(Item::Function, function.index()) == 0 {
+        if self.ids.functions[function.index()] == 0 {
             self.functions.push(function);
         }
-        self.id_in(|printer| printer.ids.slot(Item::Function, function.index()))
+        self.id_in(|printer| &mut printer.ids.functions[function.index()])
     }
 
     #[inline(always)]
     pub fn inst_id(&mut self, inst: Inst) -> Word {
-        self.id_in(|printer| &mut printer.function.ids[inst.index()])
+        self.id_in(|printer| &mut printer.ids.insts[inst.index()])
     }
 
     /// Makes an instruction that nothing has used yet stand for `id`.
     pub fn share_id(&mut self, inst: Inst, id: Word) {
-        self.function.ids[inst.index()] = id;
+        self.ids.insts[inst.index()] = id;
     }
 
     #[inline(always)]
     pub fn value_id(&mut self, value: Value) -> Word {
+        match self.ids.insts.get(value.local_index()) {
+            Some(&id) if id != 0 => id,
+            _ => self.other_id(value),
+        }
+    }
+
+    #[inline(never)]
+    fn other_id(&mut self, value: Value) -> Word {
         match value.kind() {
             ValueKind::Inst(inst) => self.inst_id(inst),
             ValueKind::Const(constant) => self.constant_id(constant),
@@ -58,10 +65,12 @@ impl Printer<'_> {
         let function = &self.module.functions[handle];
         let body = &function.body;
         self.span = function.span;
+        self.ids.insts[..body.inst_bound()].fill(0);
         let state = &mut self.function;
-        state.ids.clear();
-        state.ids.resize(body.inst_bound(), 0);
-        state.constructs.resize(body.control_bound(), Construct::default());
+        if state.constructs.len() < body.control_bound() {
+            state.constructs.resize(body.control_bound(), Construct::default());
+            state.edges.reserve(2 * body.control_bound());
+        }
         state.edges.clear();
         state.non_uniform.clear();
 
@@ -99,7 +108,8 @@ impl Printer<'_> {
                     if self.options.debug_info {
                         self.describe(body, inst);
                     }
-                    if self.print_conditional_jump(body, inst) {
+                    if matches!(body.op(inst), ir::Op::If(control) if self.print_conditional_jump(body, inst, control))
+                    {
                         walk.resume_after(body, inst);
                     } else {
                         self.print_instruction(body, inst);
@@ -163,8 +173,7 @@ impl Printer<'_> {
     /// Emits an instruction's name and line.
     #[cold]
     fn describe(&mut self, body: &Body, inst: Inst) {
-        if let Some(name) = body.name(inst).filter(|_| body.ty(inst) != sinopia_ir_core::Type::VOID)
-        {
+        if let Some(name) = body.name(inst).filter(|_| body.ty(inst) != ir::Type::VOID) {
             let id = self.inst_id(inst);
             self.name(id, name);
         }

@@ -6,7 +6,7 @@ use sinopia_ir_core::{
     Sampling, Type, TypeFlags, TypeKind,
 };
 
-use crate::printer::{Item, Printer, Word};
+use crate::printer::{Printer, Word};
 use crate::types::storage_class;
 
 /// The SPIR-V built-in for a built-in value, and the capability that it needs.
@@ -41,7 +41,7 @@ fn built_in(value: BuiltinValue, space: AddressSpace) -> Option<(BuiltIn, Capabi
 impl Printer<'_> {
     #[inline]
     pub fn global_id(&mut self, global: GlobalId) -> Word {
-        match *self.ids.slot(Item::Global, global.index()) {
+        match self.ids.globals[global.index()] {
             0 => self.new_global(global),
             id => id,
         }
@@ -62,7 +62,7 @@ impl Printer<'_> {
         let id = self.fresh_id();
         let class = storage_class(pointer.space).unwrap_or(StorageClass::Private);
         self.declarations.emit_list(Op::Variable, [ty, id, class as u32], initializer.as_slice());
-        *self.ids.slot(Item::Global, handle.index()) = id;
+        self.ids.globals[handle.index()] = id;
         self.globals.push(handle);
         self.name(id, &global.name);
         match pointer.space {
@@ -95,9 +95,10 @@ impl Printer<'_> {
     /// The access of a storage buffer or a storage image.
     fn storage_access(&self, pointer: Pointer) -> Option<Access> {
         let types = &self.module.types;
-        let is_storage = match types.kind(types.innermost_element(pointer.pointee)) {
-            TypeKind::Image(image) => image.format.is_some() && image.dim != ImageDim::SubpassData,
-            _ => pointer.space == AddressSpace::Storage,
+        let is_storage = match pointer.space {
+            AddressSpace::Handle => matches!(types.kind(types.innermost_element(pointer.pointee)),
+                TypeKind::Image(image) if image.format.is_some() && image.dim != ImageDim::SubpassData),
+            space => space == AddressSpace::Storage,
         };
         is_storage.then_some(pointer.access)
     }
@@ -145,6 +146,9 @@ impl Printer<'_> {
         }
         if io.sampling == Some(Sampling::Sample) {
             self.require(Capability::SampleRateShading);
+        }
+        if (io.interpolation, io.sampling, io.invariant) == (None, None, false) {
+            return;
         }
         let flags = [
             (Decoration::Flat, io.interpolation == Some(Interpolation::Flat)),

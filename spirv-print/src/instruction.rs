@@ -12,59 +12,69 @@ use crate::requirements::{NON_SEMANTIC_INFO, TERMINATE_INVOCATION};
 use crate::{limits, opcodes};
 
 impl Printer<'_> {
-    #[inline]
+    /// Prints the commonest instructions itself, as part of the loop over a body.
+    #[inline(always)]
     pub fn print_instruction(&mut self, body: &Body, inst: Inst) {
-        let operands = body.operands(inst);
-        let ty_of = |index: usize| self.module.type_of(body, operands[index]);
+        let (module, operands) = (self.module, body.operands(inst));
+        let opcode = match (body.op(inst), operands) {
+            (ir::Op::Binary(op), &[left, right]) => {
+                match self.binary_opcode(
+                    op,
+                    module.type_of(body, left),
+                    module.type_of(body, right),
+                ) {
+                    Some(opcode) => opcode,
+                    None => return self.no_instruction(body, inst),
+                }
+            }
+            (ir::Op::Load, _) if !self.has_memory_operands => Op::Load,
+            (ir::Op::Store, &[pointer, value]) if !self.has_memory_operands => {
+                let ids = [self.value_id(pointer), self.value_id(value)];
+                return self.code.emit(Op::Store, ids);
+            }
+            (ir::Op::Access, &[base, index])
+                if body.ty(inst).is_numeric()
+                    && let Some(index) = module.as_index(index) =>
+            {
+                let ids =
+                    [self.type_id(body.ty(inst)), self.inst_id(inst), self.value_id(base), index];
+                return self.code.emit(Op::CompositeExtract, ids);
+            }
+            (ir::Op::Access, _) => return self.access(body, inst),
+            (ir::Op::Construct, _) => Op::CompositeConstruct,
+            (ir::Op::Glsl(number), _) => return self.glsl_instruction(body, inst, number),
+            (ir::Op::Exit(_) | ir::Op::Continue(_), _) => return self.print_jump(body, inst),
+            (ir::Op::Return, []) => return self.code.emit(Op::Return, []),
+            _ => return self.print_other(body, inst),
+        };
+        self.computation(body, inst, opcode, [], operands, &[]);
+    }
+
+    #[inline(never)]
+    fn print_other(&mut self, body: &Body, inst: Inst) {
+        let (module, operands) = (self.module, body.operands(inst));
+        let first_type = || module.type_of(body, operands[0]);
         let opcode = match body.op(inst) {
             ir::Op::Load => return self.memory_access(body, inst, Op::Load),
             ir::Op::Store => return self.memory_access(body, inst, Op::Store),
             ir::Op::Var => return self.initialise_variable(body, inst),
-            ir::Op::Access => return self.access(body, inst),
             ir::Op::Swizzle(swizzle) => {
-                let literals: Words = swizzle.components().map(u32::from).collect();
-                return self.operation(
-                    body,
-                    inst,
-                    Op::VectorShuffle as u16,
-                    &[],
-                    &[operands[0]; 2],
-                    &literals,
-                );
+                let mut literals = [0; 4];
+                literals
+                    .iter_mut()
+                    .zip(swizzle.components())
+                    .for_each(|(word, at)| *word = at.into());
+                let literals = &literals[..swizzle.width().into()];
+                return self.operation(body, inst, Op::VectorShuffle, &[operands[0]; 2], literals);
             }
             ir::Op::Insert => {
-                let indices: Words =
-                    operands[2..].iter().filter_map(|&index| self.module.as_index(index)).collect();
-                return self.operation(
-                    body,
-                    inst,
-                    Op::CompositeInsert as u16,
-                    &[],
-                    &[operands[1], operands[0]],
-                    &indices,
-                );
+                let indices = self.literal_indices(&operands[2..]).unwrap_or_default();
+                let values = [operands[1], operands[0]];
+                return self.operation(body, inst, Op::CompositeInsert, &values, &indices);
             }
             ir::Op::Call(callee) => {
                 let callee = self.function_id(callee);
-                return self.operation(
-                    body,
-                    inst,
-                    Op::FunctionCall as u16,
-                    &[callee],
-                    operands,
-                    &[],
-                );
-            }
-            ir::Op::Glsl(number) => {
-                let set = self.id_in(|printer| &mut printer.glsl);
-                return self.operation(
-                    body,
-                    inst,
-                    Op::ExtInst as u16,
-                    &[set, number.into()],
-                    operands,
-                    &[],
-                );
+                return self.computation(body, inst, Op::FunctionCall, [callee], operands, &[]);
             }
             ir::Op::Printf(format) => {
                 self.require_extension(NON_SEMANTIC_INFO);
@@ -73,7 +83,7 @@ impl Printer<'_> {
                     1,
                     self.string(&self.module.strings[format]),
                 ];
-                return self.operation(body, inst, Op::ExtInst as u16, &head, operands, &[]);
+                return self.computation(body, inst, Op::ExtInst, head, operands, &[]);
             }
             ir::Op::Mention => {
                 // That puts the variable in the interface.
@@ -83,17 +93,16 @@ impl Printer<'_> {
             ir::Op::If(control) => return self.print_if(body, inst, control),
             ir::Op::Loop(control) => return self.print_loop(body, inst, control),
             ir::Op::Switch(control) => return self.print_switch(body, inst, control),
-            ir::Op::Exit(_) | ir::Op::Continue(_) => return self.print_jump(body, inst),
             ir::Op::Repeat | ir::Op::BreakIf => return self.print_back_edge(body, inst),
 
-            ir::Op::Construct => Some(Op::CompositeConstruct),
-            ir::Op::Unary(op) => self.component(ty_of(0)).map(|scalar| opcodes::unary(op, scalar)),
-            ir::Op::Binary(op) => self.binary_opcode(op, ty_of(0), ty_of(1)),
+            ir::Op::Unary(op) => {
+                self.component(first_type()).map(|scalar| opcodes::unary(op, scalar))
+            }
             ir::Op::Convert => self
-                .component(ty_of(0))
+                .component(first_type())
                 .zip(self.component(body.ty(inst)))
                 .and_then(|(from, to)| opcodes::convert(from, to)),
-            ir::Op::Bitcast => Some(match (ty_of(0), body.ty(inst)) {
+            ir::Op::Bitcast => Some(match (first_type(), body.ty(inst)) {
                 (from, to) if from == to => Op::CopyObject,
                 (Type::U64, to) if !to.is_numeric() => Op::ConvertUToPtr,
                 (from, Type::U64) if !from.is_numeric() => Op::ConvertPtrToU,
@@ -112,88 +121,68 @@ impl Printer<'_> {
                 Some(Op::BeginInvocationInterlockEXT)
             }
             ir::Op::EndInterlock => Some(Op::EndInvocationInterlockEXT),
-            ir::Op::Return => Some(if operands.is_empty() { Op::Return } else { Op::ReturnValue }),
+            ir::Op::Return => Some(Op::ReturnValue),
             ir::Op::Terminate => Some(if self.options.version >= (1, 6) {
                 Op::TerminateInvocation
             } else {
                 Op::Kill
             }),
             ir::Op::Unreachable => Some(Op::Unreachable),
-            ir::Op::Builtin(_)
-            | ir::Op::Discard
-            | ir::Op::Param
-            | ir::Op::Result
-            | ir::Op::Removed => None,
+            _ => None,
         };
         match opcode {
-            Some(op) => self.operation(body, inst, op as u16, &[], operands, &[]),
-            None => self.not_raised(format_args!(
-                "instruction for `{:?}` on these operands",
-                body.op(inst)
-            )),
+            Some(op) => self.operation(body, inst, op, operands, &[]),
+            None => self.no_instruction(body, inst),
         }
     }
 
-    /// Prints `opcode`, the result if there is one, `head`, the ids of `operands`, and `tail`.
+    #[cold]
+    fn no_instruction(&mut self, body: &Body, inst: Inst) {
+        self.not_raised(format_args!("instruction for `{:?}` on these operands", body.op(inst)));
+    }
+
+    #[inline(never)]
+    fn glsl_instruction(&mut self, body: &Body, inst: Inst, number: u16) {
+        let head = [self.id_in(|printer| &mut printer.glsl), number.into()];
+        self.computation(body, inst, Op::ExtInst, head, body.operands(inst), &[]);
+    }
+
+    /// Prints `op`, the result if there is one, the ids of `operands`, and `tail`.
+    fn operation(&mut self, body: &Body, inst: Inst, op: Op, operands: &[Value], tail: &[u32]) {
+        if body.ty(inst) != Type::VOID {
+            return self.computation(body, inst, op, [], operands, tail);
+        }
+        self.code.begin(op as u16, [], operands.len() + tail.len());
+        self.push_operands(operands, tail);
+    }
+
+    /// Prints `op`, the result, `head`, the ids of `operands`, and `tail`.
     #[inline(always)]
-    fn operation(
+    fn computation<const N: usize>(
         &mut self,
         body: &Body,
         inst: Inst,
-        opcode: u16,
-        head: &[u32],
+        op: Op,
+        head: [u32; N],
         operands: &[Value],
         tail: &[u32],
     ) {
-        let ty = body.ty(inst);
-        // The commonest shapes are written in one go.
-        match (operands, head.is_empty() && tail.is_empty() && ty != Type::VOID) {
-            (&[only], true) => {
-                let ids = [self.type_id(ty), self.inst_id(inst), self.value_id(only)];
-                self.code.emit_raw(opcode, ids);
-            }
-            (&[left, right], true) => {
-                let ids = [
-                    self.type_id(ty),
-                    self.inst_id(inst),
-                    self.value_id(left),
-                    self.value_id(right),
-                ];
-                self.code.emit_raw(opcode, ids);
-            }
-            _ => self.general_operation(body, inst, opcode, head, operands, tail),
-        }
+        let result = [self.type_id(body.ty(inst)), self.inst_id(inst)];
+        self.code.begin(op as u16, result, N + operands.len() + tail.len());
+        self.code.words.extend_from_slice(&head);
+        self.push_operands(operands, tail);
         if !self.function.non_uniform.is_empty() {
             self.spread_non_uniform(body, inst);
         }
     }
 
-    fn general_operation(
-        &mut self,
-        body: &Body,
-        inst: Inst,
-        opcode: u16,
-        head: &[u32],
-        operands: &[Value],
-        tail: &[u32],
-    ) {
-        let ty = body.ty(inst);
-        let open = if ty != Type::VOID
-            || opcode == Op::FunctionCall as u16
-            || opcode == Op::ExtInst as u16
-        {
-            let result = [self.type_id(ty), self.inst_id(inst)];
-            self.code.open(opcode, result)
-        } else {
-            self.code.open(opcode, [])
-        };
-        head.iter().for_each(|&word| self.code.push(word));
+    #[inline(always)]
+    fn push_operands(&mut self, operands: &[Value], tail: &[u32]) {
         for &operand in operands {
             let id = self.value_id(operand);
             self.code.push(id);
         }
         tail.iter().for_each(|&word| self.code.push(word));
-        self.code.close(open);
     }
 
     /// The scalar of a scalar, a vector or a subgroup matrix: the types that one opcode serves.
@@ -208,10 +197,12 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn binary_opcode(&self, op: BinaryOp, left: Type, right: Type) -> Option<Op> {
         match self.component(left) {
-            Some(scalar) if left.width() == right.width() && !right.is_matrix() => {
+            Some(scalar)
+                if left == right || left.width() == right.width() && !right.is_matrix() =>
+            {
                 opcodes::binary(op, scalar)
             }
             _ if op == BinaryOp::Multiply => opcodes::product(left, right),
@@ -223,9 +214,7 @@ impl Printer<'_> {
         let operands = body.operands(inst);
         let types = &self.module.types;
         let mut tail = Words::new();
-        if (self.module.vulkan_memory_model || types.any(TypeFlags::ADDRESS))
-            && let Some(pointer) = types.as_pointer(self.module.type_of(body, operands[0]))
-        {
+        if let Some(pointer) = types.as_pointer(self.module.type_of(body, operands[0])) {
             let is_shared = matches!(
                 pointer.space,
                 AddressSpace::Storage | AddressSpace::Workgroup | AddressSpace::Device
@@ -248,45 +237,38 @@ impl Printer<'_> {
                 tail.insert(0, mask.bits());
             }
         }
-        self.operation(body, inst, op as u16, &[], operands, &tail);
+        self.operation(body, inst, op, operands, &tail);
     }
 
+    #[inline(never)]
     fn access(&mut self, body: &Body, inst: Inst) {
-        let operands = body.operands(inst);
+        let (types, operands) = (&self.module.types, body.operands(inst));
         let (base, indices) = (self.module.type_of(body, operands[0]), &operands[1..]);
         self.check(limits::INDICES, indices.len());
-        if let Some(pointer) = self.module.types.as_pointer(base) {
-            if let TypeKind::BindingArray { element, .. } = self.module.types.kind(pointer.pointee)
-            {
+        if let Some(pointer) = types.as_pointer(base) {
+            if let (element, Some(_)) = types.descriptors(pointer.pointee) {
                 self.index_descriptors(pointer.space, element, indices[0]);
             }
-            return self.operation(body, inst, Op::AccessChain as u16, &[], operands, &[]);
+            return self.computation(body, inst, Op::AccessChain, [], operands, &[]);
         }
-        if let [index] = *indices
-            && let Some(index) = self.module.as_index(index)
-        {
-            let ids = [
-                self.type_id(body.ty(inst)),
-                self.inst_id(inst),
-                self.value_id(operands[0]),
-                index,
-            ];
-            return self.code.emit(Op::CompositeExtract, ids);
-        }
-        match indices.iter().map(|&index| self.module.as_index(index)).collect::<Option<Words>>() {
-            Some(literals) => self.operation(
-                body,
-                inst,
-                Op::CompositeExtract as u16,
-                &[],
-                &operands[..1],
-                &literals,
-            ),
+        match self.literal_indices(indices) {
+            Some(literals) => {
+                self.operation(body, inst, Op::CompositeExtract, &operands[..1], &literals)
+            }
             None if base.is_vector() => {
-                self.operation(body, inst, Op::VectorExtractDynamic as u16, &[], operands, &[])
+                self.operation(body, inst, Op::VectorExtractDynamic, operands, &[])
             }
             None => self.not_raised("dynamic index into a value that is not a vector"),
         }
+    }
+
+    #[inline]
+    fn literal_indices(&self, indices: &[Value]) -> Option<Words> {
+        let mut literals = Words::new();
+        for &index in indices {
+            literals.push(self.module.as_index(index)?);
+        }
+        Some(literals)
     }
 
     /// Requires what it takes to pick a descriptor with `index`.

@@ -25,6 +25,7 @@ mod entry_points;
 mod error;
 mod function;
 mod globals;
+mod ids;
 mod images;
 mod instruction;
 mod interop;
@@ -90,5 +91,5 @@ pub fn print(module: &Module, options: &Options) -> Result<Binary, PrintError> {
     if options.validate {
         validate(module, ACCEPTS)?;
     }
-    printer::Printer::new(module, *options).print()
+    ids::Ids::lend(module, |ids| printer::Printer::new(module, *options, ids).print())
 }

@@ -14,8 +14,22 @@ pub(crate) fn unary(op: UnaryOp, scalar: Scalar) -> Op {
 
 /// The opcode for two operands of one shape, the first made of `scalar`.
 #[inline]
-#[rustfmt::skip]
 pub(crate) fn binary(op: BinaryOp, scalar: Scalar) -> Option<Op> {
+    const SCALARS: usize = Scalar::ALL.len();
+    static TABLE: [[Option<Op>; SCALARS]; BinaryOp::ALL.len()] = {
+        let (mut table, mut at) = ([[None; SCALARS]; BinaryOp::ALL.len()], 0);
+        while at < SCALARS * table.len() {
+            let (op, scalar) = (at / SCALARS, at % SCALARS);
+            table[op][scalar] = choose_binary(BinaryOp::ALL[op], Scalar::ALL[scalar]);
+            at += 1;
+        }
+        table
+    };
+    TABLE[op as usize][scalar as usize]
+}
+
+#[rustfmt::skip]
+const fn choose_binary(op: BinaryOp, scalar: Scalar) -> Option<Op> {
     use {BinaryOp as B, Op::*};
     const NONE: Op = Nop;
     let [float, signed, unsigned, boolean] = match op {
@@ -44,7 +58,7 @@ pub(crate) fn binary(op: BinaryOp, scalar: Scalar) -> Option<Op> {
         _ if scalar.is_signed() => signed,
         _ => unsigned,
     };
-    (opcode != NONE).then_some(opcode)
+    if matches!(opcode, NONE) { None } else { Some(opcode) }
 }
 
 /// The opcode that multiplies floats of different shapes, or matrices.

@@ -2,17 +2,16 @@
 
 use rspirv::spirv::{self, AddressingModel, Capability, Decoration, MemoryModel, Op};
 use rustc_hash::FxHashMap;
-use sinopia_ir_core::{FunctionId, GlobalId, Module, Span, Type};
+use sinopia_ir_core::{FunctionId, GlobalId, Module, Span, TypeFlags};
 use smallvec::SmallVec;
 
 use crate::function::FunctionState;
+use crate::ids::Ids;
+pub(crate) use crate::ids::Word;
 use crate::limits::{self, Limit};
 use crate::requirements::Extension;
 use crate::section::Section;
 use crate::{Binary, Options, PrintError, Requirements};
-
-/// A SPIR-V id. Zero stands for one that has not been given out.
-pub(crate) type Word = u32;
 
 pub(crate) type Words = SmallVec<[Word; 8]>;
 
@@ -20,7 +19,7 @@ pub(crate) struct Printer<'m> {
     pub module: &'m Module,
     pub options: Options,
     pub requirements: Requirements,
-    pub ids: Ids,
+    pub ids: Ids<'m>,
     pub function: FunctionState,
     next_id: Word,
     /// The first error. Printing goes on regardless, so that the hot paths return plain ids.
@@ -33,11 +32,14 @@ pub(crate) struct Printer<'m> {
     pub functions: SmallVec<[FunctionId; 8]>,
     pub globals: SmallVec<[GlobalId; 16]>,
     pub locals: usize,
+    /// Whether a load or a store may need more than its pointer and value.
+    pub has_memory_operands: bool,
     /// Whether a barrier orders accesses to buffers or images.
     pub has_resource_barrier: bool,
     /// The `u32`s that types need and that the module has no constant for.
     pub numbers: FxHashMap<u32, Word>,
-    pub nulls: FxHashMap<Type, Word>,
+    /// The type of a function that takes and gives nothing, as every entry point does.
+    pub procedure: Word,
     pub sampler: Word,
     pub glsl: Word,
     pub printf: Word,
@@ -50,47 +52,16 @@ pub(crate) struct Printer<'m> {
     pub code: Section,
 }
 
-/// The ids of a module's items, in one allocation.
-pub(crate) struct Ids {
-    all: Vec<Word>,
-    starts: [usize; 4],
-}
-
-/// The kinds of item that [`Ids`] holds.
-#[derive(Clone, Copy)]
-pub(crate) enum Item {
-    Type,
-    Constant,
-    Global,
-    Function,
-}
-
-impl Ids {
-    fn new(module: &Module) -> Self {
-        let constants = module.types.bound();
-        let globals = constants + module.constants.bound();
-        let functions = globals + module.globals.bound();
-        Self {
-            all: vec![0; functions + module.functions.bound()],
-            starts: [0, constants, globals, functions],
-        }
-    }
-
-    #[inline]
-    pub fn slot(&mut self, item: Item, index: usize) -> &mut Word {
-        &mut self.all[self.starts[item as usize] + index]
-    }
-}
-
 impl<'m> Printer<'m> {
-    pub fn new(module: &'m Module, options: Options) -> Self {
+    #[inline]
+    pub fn new(module: &'m Module, options: Options, ids: Ids<'m>) -> Self {
         let insts: usize =
             module.functions.values().map(|function| function.body.inst_bound()).sum();
         Self {
             module,
             options,
-            requirements: Requirements::default(),
-            ids: Ids::new(module),
+            requirements: Requirements::of_any_shader(),
+            ids,
             function: FunctionState::default(),
             next_id: 1,
             error: None,
@@ -99,9 +70,10 @@ impl<'m> Printer<'m> {
             functions: SmallVec::new(),
             globals: SmallVec::new(),
             locals: 0,
+            has_memory_operands: module.vulkan_memory_model || module.types.any(TypeFlags::ADDRESS),
             has_resource_barrier: false,
             numbers: FxHashMap::default(),
-            nulls: FxHashMap::default(),
+            procedure: 0,
             sampler: 0,
             glsl: 0,
             printf: 0,
@@ -109,13 +81,13 @@ impl<'m> Printer<'m> {
             strings: Section::default(),
             names: Section::default(),
             decorations: Section::with_capacity(250),
-            declarations: Section::with_capacity(250 + insts / 2),
-            code: Section::with_capacity(32 + insts * 3),
+            declarations: Section::with_capacity(250.max(insts)),
+            // The other sections end up in front of it.
+            code: Section::with_capacity(250.max(200 + insts * 7)),
         }
     }
 
-    pub fn print(mut self) -> Result<Binary, PrintError> {
-        self.require(Capability::Shader);
+    pub fn print(&mut self) -> Result<Binary, PrintError> {
         for (id, ..) in self.module.entry_points() {
             self.function_id(id);
         }
@@ -129,10 +101,10 @@ impl<'m> Printer<'m> {
         }
         self.decorate_coherent_globals();
         let entry_points = self.entry_points();
-        self.assemble(&entry_points)
+        self.assemble(entry_points)
     }
 
-    fn assemble(mut self, entry_points: &Section) -> Result<Binary, PrintError> {
+    fn assemble(&mut self, mut out: Section) -> Result<Binary, PrintError> {
         let memory_model = if self.module.vulkan_memory_model {
             self.require(Capability::VulkanMemoryModel);
             MemoryModel::Vulkan
@@ -147,18 +119,7 @@ impl<'m> Printer<'m> {
             AddressingModel::Logical
         };
 
-        let sections = [
-            entry_points,
-            &self.strings,
-            &self.names,
-            &self.decorations,
-            &self.declarations,
-            &self.code,
-        ];
-        let longest = sections.iter().map(|section| section.longest).max().unwrap_or(0);
-        let mut out = Section::with_capacity(
-            48 + sections.iter().map(|section| section.words.len()).sum::<usize>(),
-        );
+        let entry_point_words = out.words.len();
         let (major, minor) = self.options.version;
         out.words.extend([
             spirv::MAGIC_NUMBER,
@@ -179,16 +140,23 @@ impl<'m> Printer<'m> {
             }
         }
         out.emit(Op::MemoryModel, [addressing as u32, memory_model as u32]);
-        for section in sections {
-            out.words.extend_from_slice(&section.words);
-        }
+
+        let sections = [&out, &self.strings, &self.names, &self.decorations, &self.declarations];
+        let is_overlong = self.code.is_overlong || sections.iter().any(|it| it.is_overlong);
+        let (entry_points, preamble) = out.words.split_at(entry_point_words);
+        let [_, strings, names, decorations, declarations] = sections.map(|it| &it.words[..]);
+        let front = [preamble, entry_points, strings, names, decorations, declarations];
+        let words = prepend(&front, std::mem::take(&mut self.code.words));
 
         self.span = Span::NONE;
-        self.check(limits::INSTRUCTION_WORDS, longest);
+        if is_overlong {
+            self.past(limits::INSTRUCTION_WORDS);
+        }
         self.check(limits::IDS, self.next_id as usize);
         self.check(limits::GLOBALS, self.globals.len());
         self.check(limits::LOCALS, self.locals);
-        self.error.map_or(Ok(Binary { words: out.words, requirements: self.requirements }), Err)
+        let requirements = std::mem::take(&mut self.requirements);
+        self.error.take().map_or(Ok(Binary { words, requirements }), Err)
     }
 
     #[inline]
@@ -209,22 +177,29 @@ impl<'m> Printer<'m> {
         self.fresh_id()
     }
 
+    #[inline]
     pub fn require(&mut self, capability: Capability) {
-        self.requirements.add_capability(capability, self.options.version);
+        if capability != Capability::Shader {
+            self.requirements.add_capability(capability, self.options.version);
+        }
     }
 
     pub fn require_extension(&mut self, extension: Extension) {
         self.requirements.add_extension(extension, self.options.version);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decorate<const N: usize>(
         &mut self,
         id: Word,
         decoration: Decoration,
         operands: [u32; N],
     ) {
-        self.decorations.emit_list(Op::Decorate, [id, decoration as u32], &operands);
+        let head = [id, decoration as u32];
+        match operands[..] {
+            [operand] => self.decorations.emit(Op::Decorate, [head[0], head[1], operand]),
+            _ => self.decorations.emit_list(Op::Decorate, head, &operands),
+        }
     }
 
     #[inline]
@@ -244,9 +219,14 @@ impl<'m> Printer<'m> {
     #[inline]
     pub fn check(&mut self, limit: Limit, count: usize) -> bool {
         if count > limit.most {
-            self.error.get_or_insert(PrintError::PastLimit { limit, span: self.span });
+            self.past(limit);
         }
         count <= limit.most
+    }
+
+    #[cold]
+    fn past(&mut self, limit: Limit) {
+        self.error.get_or_insert(PrintError::PastLimit { limit, span: self.span });
     }
 
     #[cold]
@@ -256,6 +236,20 @@ impl<'m> Printer<'m> {
             span: self.span,
         });
     }
+}
+
+/// Puts `parts` in front of `words`, in place.
+fn prepend(parts: &[&[u32]], mut words: Vec<u32>) -> Vec<u32> {
+    let (length, added) = (words.len(), parts.iter().map(|part| part.len()).sum());
+    words.reserve_exact(added);
+    words.resize(length + added, 0);
+    words.copy_within(..length, added);
+    let mut at = 0;
+    for part in parts.iter().filter(|part| !part.is_empty()) {
+        words[at..][..part.len()].copy_from_slice(part);
+        at += part.len();
+    }
+    words
 }
 
 pub(crate) fn shortened(name: &str) -> &str {

@@ -69,6 +69,12 @@ impl Requirements {
         &self.extensions
     }
 
+    /// What every module needs.
+    pub(crate) fn of_any_shader() -> Self {
+        let capabilities = SmallVec::from_buf_and_len([Capability::Shader; 8], 1);
+        Self { capabilities, extensions: Vec::new() }
+    }
+
     pub(crate) fn add_capability(&mut self, capability: Capability, version: (u8, u8)) {
         if self.capabilities.contains(&capability) {
             return;

@@ -2,12 +2,14 @@
 
 use rspirv::spirv::Op;
 
+use crate::limits::INSTRUCTION_WORDS;
+
 /// One of the parts of a module that SPIR-V orders.
 #[derive(Debug, Default)]
 pub(crate) struct Section {
     pub words: Vec<u32>,
-    /// The length of the longest instruction, which is checked once, at the end.
-    pub longest: usize,
+    /// Whether an instruction has had too many words, which is reported once, at the end.
+    pub is_overlong: bool,
 }
 
 /// An instruction whose length is not yet written.
@@ -15,29 +17,35 @@ pub(crate) struct Section {
 pub(crate) struct Open(usize);
 
 impl Section {
+    #[inline]
     pub fn with_capacity(words: usize) -> Self {
-        Self { words: Vec::with_capacity(words), longest: 0 }
+        Self { words: Vec::with_capacity(words), is_overlong: false }
     }
 
     /// Writes an instruction of a fixed length.
-    #[inline]
-    pub fn emit<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
-        self.emit_raw(op as u16, operands);
-    }
-
     #[inline(always)]
-    pub fn emit_raw<const N: usize>(&mut self, opcode: u16, operands: [u32; N]) {
-        self.words
-            .extend(std::iter::once((N as u32 + 1) << 16 | u32::from(opcode)).chain(operands));
+    pub fn emit<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
+        self.begin(op as u16, operands, 0);
     }
 
     /// Writes an instruction whose operands are `head` and then `tail`.
-    #[inline]
+    #[inline(always)]
     pub fn emit_list<const N: usize>(&mut self, op: Op, head: [u32; N], tail: &[u32]) {
-        let open = self.open(op as u16, head);
+        self.begin(op as u16, head, tail.len());
         // Most tails are too short to be worth a call to `memcpy`.
         tail.iter().for_each(|&word| self.push(word));
-        self.close(open);
+    }
+
+    /// Begins an instruction to which `more` words are then pushed.
+    #[inline(always)]
+    pub fn begin<const N: usize>(&mut self, opcode: u16, head: [u32; N], more: usize) {
+        let length = 1 + N + more;
+        if length > INSTRUCTION_WORDS.most {
+            self.is_overlong = true;
+        }
+        let mut words = [(length as u32) << 16 | u32::from(opcode); 8];
+        words[1..=N].copy_from_slice(&head);
+        self.words.extend_from_slice(&words[..=N]);
     }
 
     /// Writes an instruction whose operands are `head` and then a string.
@@ -47,38 +55,33 @@ impl Section {
         self.close(open);
     }
 
-    /// Begins an instruction. Further operands are pushed, and then it is closed.
+    /// Begins an instruction of unknown length. Further operands are pushed, and then it is closed.
     #[inline]
     pub fn open<const N: usize>(&mut self, opcode: u16, head: [u32; N]) -> Open {
         let start = self.words.len();
-        self.words.extend(std::iter::once(opcode.into()).chain(head));
+        self.begin(opcode, head, 0);
         Open(start)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, word: u32) {
         self.words.push(word);
     }
 
     /// Pushes a string. A NUL would end it early and turn the rest into operands, so those go.
     pub fn push_text(&mut self, text: &str) {
-        let mut word = 0;
-        let mut filled = 0;
-        for byte in text.bytes().filter(|&byte| byte != 0) {
-            word |= u32::from(byte) << filled;
-            filled += 8;
-            if filled == u32::BITS {
-                self.push(word);
-                (word, filled) = (0, 0);
-            }
+        if text.contains('\0') {
+            return self.push_text(&text.replace('\0', ""));
         }
-        self.push(word);
+        let (whole, rest) = text.as_bytes().as_chunks();
+        self.words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+        self.push(rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)));
     }
 
     #[inline]
     pub fn close(&mut self, Open(start): Open) {
         let length = self.words.len() - start;
-        self.longest = self.longest.max(length);
-        self.words[start] |= (length as u32) << 16;
+        self.is_overlong |= length > INSTRUCTION_WORDS.most;
+        self.words[start] = (length as u32) << 16 | self.words[start] & 0xffff;
     }
 }

@@ -7,8 +7,9 @@ use sinopia_ir_core::{
 };
 
 use crate::limits;
-use crate::printer::{Item, Printer, Word, Words, shortened};
+use crate::printer::{Printer, Word, Words, shortened};
 
+#[inline]
 pub(crate) fn storage_class(space: AddressSpace) -> Option<StorageClass> {
     Some(match space {
         AddressSpace::Function => StorageClass::Function,
@@ -26,6 +27,7 @@ pub(crate) fn storage_class(space: AddressSpace) -> Option<StorageClass> {
 }
 
 /// The capabilities for 8-bit and for 16-bit numbers in an address space.
+#[inline]
 fn small_storage(space: AddressSpace) -> [Option<Capability>; 2] {
     use Capability::*;
     match space {
@@ -42,9 +44,9 @@ fn small_storage(space: AddressSpace) -> [Option<Capability>; 2] {
 }
 
 impl Printer<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn type_id(&mut self, ty: Type) -> Word {
-        match *self.ids.slot(Item::Type, ty.index()) {
+        match self.ids.types[ty.index()] {
             0 => self.new_type(ty),
             id => id,
         }
@@ -52,22 +54,35 @@ impl Printer<'_> {
 
     #[inline(never)]
     fn new_type(&mut self, ty: Type) -> Word {
+        let id = match (ty.scalar(), self.module.types.as_pointer(ty)) {
+            (Some(scalar), _) if ty.is_scalar() => self.scalar_type(scalar),
+            (Some(_), _) => {
+                let (op, count) = if ty.is_matrix() {
+                    (Op::TypeMatrix, ty.columns())
+                } else {
+                    (Op::TypeVector, ty.width())
+                };
+                let (component, id) = (self.type_id(ty.component()), self.fresh_id());
+                self.declarations.emit(op, [id, component, count.into()]);
+                id
+            }
+            (_, Some(pointer)) => self.pointer_type(pointer),
+            _ => self.other_type(ty),
+        };
+        self.ids.types[ty.index()] = id;
+        id
+    }
+
+    #[inline(never)]
+    fn other_type(&mut self, ty: Type) -> Word {
         let types = &self.module.types;
-        let id = match types.kind(ty) {
+        match types.kind(ty) {
             TypeKind::Void => self.declare_type(Op::TypeVoid, &[]),
-            TypeKind::Scalar(scalar) => self.scalar_type(scalar),
-            TypeKind::Vector { width, .. } => {
-                self.type_around(Op::TypeVector, ty.component(), &[width.into()])
-            }
-            TypeKind::Matrix { columns, .. } => {
-                self.type_around(Op::TypeMatrix, ty.component(), &[columns.into()])
-            }
             TypeKind::Atomic(inner) => {
                 self.type_id(if inner.is_vector() { Type::U64 } else { inner })
             }
             TypeKind::Array(array) => self.array_type(array),
             TypeKind::Struct(id) => self.struct_type(&types[id]),
-            TypeKind::Pointer(pointer) => self.pointer_type(pointer),
             TypeKind::Sampler { .. } => self.sampler_type(),
             TypeKind::Image(image) => self.image_type(image),
             TypeKind::Combined(image) => self.type_around(Op::TypeSampledImage, image, &[]),
@@ -78,21 +93,21 @@ impl Printer<'_> {
                 self.array_type(Array { element, length, stride: 0, explicit_layout: false })
             }
             TypeKind::SubgroupMatrix(matrix) => self.subgroup_matrix_type(matrix),
-            TypeKind::Texture(_) | TypeKind::Buffer(_) => {
+            _ => {
                 self.not_raised(format_args!("type `{}`", types.display(ty)));
                 self.fresh_id()
             }
-        };
-        *self.ids.slot(Item::Type, ty.index()) = id;
-        id
+        }
     }
 
+    #[inline(always)]
     pub fn declare_type(&mut self, op: Op, operands: &[u32]) -> Word {
         let id = self.fresh_id();
         self.declarations.emit_list(op, [id], operands);
         id
     }
 
+    #[inline(always)]
     fn type_around(&mut self, op: Op, inner: Type, operands: &[u32]) -> Word {
         let (inner, id) = (self.type_id(inner), self.fresh_id());
         self.declarations.emit_list(op, [id, inner], operands);
@@ -141,11 +156,11 @@ impl Printer<'_> {
 
     fn struct_type(&mut self, structure: &Struct) -> Word {
         self.check(limits::MEMBERS, structure.members.len());
-        let mut members = Words::new();
-        for member in &structure.members {
-            members.push(self.type_id(member.ty));
-        }
-        let id = self.declare_type(Op::TypeStruct, &members);
+        structure.members.iter().for_each(|member| _ = self.type_id(member.ty));
+        let id = self.fresh_id();
+        self.declarations.begin(Op::TypeStruct as u16, [id], structure.members.len());
+        let members = structure.members.iter().map(|member| self.ids.types[member.ty.index()]);
+        self.declarations.words.extend(members);
         self.describe_struct(id, structure);
         id
     }
@@ -185,15 +200,16 @@ impl Printer<'_> {
             StorageClass::Private
         });
         let flags = self.module.types.flags(pointee);
-        for (size, capability) in
-            [TypeFlags::BITS_8, TypeFlags::BITS_16].into_iter().zip(small_storage(space))
-        {
-            if let Some(capability) = capability.filter(|_| flags.contains(size)) {
-                self.require(capability);
+        let sizes = [TypeFlags::BITS_8, TypeFlags::BITS_16];
+        if flags.intersects(sizes[0] | sizes[1]) {
+            for (size, capability) in sizes.into_iter().zip(small_storage(space)) {
+                if let Some(capability) = capability.filter(|_| flags.contains(size)) {
+                    self.require(capability);
+                }
             }
         }
-        let operands = [class as u32, self.type_id(pointee)];
-        let id = self.declare_type(Op::TypePointer, &operands);
+        let (pointee_id, id) = (self.type_id(pointee), self.fresh_id());
+        self.declarations.emit(Op::TypePointer, [id, class as u32, pointee_id]);
         if space == AddressSpace::Device {
             self.require(Capability::PhysicalStorageBufferAddresses);
             if let Ok(layout) = self.module.types.layout(pointee)
@@ -223,13 +239,15 @@ impl Printer<'_> {
 
     pub fn function_type(&mut self, function: &Function) -> Word {
         self.check(limits::PARAMETERS, function.params.len());
-        let types =
-            std::iter::once(function.result).chain(function.params.iter().map(|param| param.ty));
-        let signature: Words = types.map(|ty| self.type_id(ty)).collect();
-        // A lone function needs no map.
-        if self.module.functions.bound() == 1 {
-            return self.declare_type(Op::TypeFunction, &signature);
+        if function.result == Type::VOID && function.params.is_empty() {
+            if self.procedure == 0 {
+                self.procedure = self.type_around(Op::TypeFunction, Type::VOID, &[]);
+            }
+            return self.procedure;
         }
+        let mut signature = Words::new();
+        signature.push(self.type_id(function.result));
+        function.params.iter().for_each(|param| signature.push(self.type_id(param.ty)));
         if let Some(&id) = self.function_types.get(&signature) {
             return id;
         }

@@ -65,6 +65,7 @@ impl Pass {
     }
 
     /// Runs the pass, enabled or not. With [`Options::validate`], it checks its input first.
+    #[inline]
     pub fn apply(&self, module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         if options.validate {
             validate(module, self.accepts)

@@ -1,10 +1,7 @@
 //! Changing a body. Nothing here checks types; [`Builder`](crate::Builder) does.
 
-use std::ops::Range;
-
 use super::{
-    Block, BlockData, Body, Case, Control, ControlData, Inst, InstData, Link, List, LocalIndex,
-    Position, id_at,
+    Block, BlockData, Body, Case, Control, ControlData, Inst, InstData, Link, List, Position, id_at,
 };
 use crate::op_set::OpBit;
 use crate::{Name, Op, Span, Type, Value};
@@ -21,9 +18,8 @@ impl Body {
         operands: &[Value],
         span: Span,
     ) -> Inst {
-        let inst = self.create(op, ty, operands, span);
-        self.link(inst, position);
-        inst
+        let link = self.make_room(id_at(self.insts.len()), position);
+        self.create(op, ty, operands, span, link)
     }
 
     /// Adds an `if` with two empty blocks.
@@ -70,36 +66,35 @@ impl Body {
 
     /// Gives a block one more parameter.
     pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
-        let param = self.create(Op::Param, ty, &[], Span::NONE).into();
+        let param = self.create(Op::Param, ty, &[], Span::NONE, Link::default()).into();
         self.blocks[block].params = self.extended(self.blocks[block].params, &[param]);
         param
     }
 
     /// Gives a control instruction one more result.
     pub fn add_result(&mut self, control: Control, ty: Type) -> Value {
-        let result = self.create(Op::Result, ty, &[], Span::NONE).into();
+        let result = self.create(Op::Result, ty, &[], Span::NONE, Link::default()).into();
         self.controls[control].results = self.extended(self.controls[control].results, &[result]);
         result
     }
 
-    #[inline]
-    fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span) -> Inst {
+    #[inline(always)]
+    fn create(&mut self, op: Op, ty: Type, operands: &[Value], span: Span, link: Link) -> Inst {
         let (operands, bit) = (self.pooled(operands), OpBit::of(op));
         self.ops.insert(bit);
         self.index.insert(id_at(self.insts.len()), bit);
-        self.links.push(Link::default());
-        self.spans.push(span);
-        self.insts.alloc(InstData { op, ty, operands, bit })
+        self.insts.alloc(InstData { op, ty, operands, link, span, bit })
     }
 
     #[inline]
-    fn pooled(&mut self, values: &[Value]) -> List {
+    pub(super) fn pooled(&mut self, values: &[Value]) -> List {
         let start = self.pool.len() as u32;
         // Most lists are too short to be worth a call to `memcpy`.
         match *values {
             [] => {}
             [a] => self.pool.push(a),
             [a, b] => self.pool.extend([a, b]),
+            [a, b, c] => self.pool.extend([a, b, c]),
             _ => self.pool.extend_from_slice(values),
         }
         List { start, len: values.len() as u32 }
@@ -185,7 +180,7 @@ impl Body {
 
     /// Says where an instruction came from.
     pub fn set_span(&mut self, inst: Inst, span: Span) {
-        self.spans[inst.index()] = span;
+        self.insts[inst].span = span;
     }
 
     /// Passes the type of every instruction through `map`.
@@ -233,80 +228,10 @@ impl Body {
         }
     }
 
-    #[inline]
-    fn retire(&mut self, inst: Inst) {
+    #[inline(always)]
+    pub(super) fn retire(&mut self, inst: Inst) {
         self.unlink(inst);
         let data = &mut self.insts[inst];
         (data.op, data.bit, data.operands.len) = (Op::Removed, OpBit::of(Op::Removed), 0);
-    }
-
-    /// Removes an instruction, and makes it an alias: its uses will use `value`. This takes
-    /// constant time, and [`Self::resolve_aliases`] then updates all uses in one sweep.
-    #[inline]
-    pub fn replace(&mut self, inst: Inst, value: Value) {
-        let value = self.resolve(value);
-        if value != inst.into() {
-            self.retire(inst);
-            // At the end of the pool, which is what keeps the sweep linear.
-            self.insts[inst].operands = self.pooled(&[value]);
-            let Range { start, end } = self.aliased;
-            let start = if start < end { start.min(inst.index()) } else { inst.index() };
-            self.aliased = start..end.max(inst.index() + 1);
-        }
-    }
-
-    /// What has replaced `value`, or `value` itself.
-    #[inline]
-    pub fn resolve(&self, mut value: Value) -> Value {
-        while let Some(target) = self.alias_slot(value) {
-            value = self.pool[target];
-        }
-        value
-    }
-
-    /// Updates the uses of replaced instructions among the operands of `inst`.
-    #[inline]
-    pub fn resolve_operands(&mut self, inst: Inst) {
-        if !self.aliased.is_empty() {
-            for index in self.insts[inst].operands.range() {
-                self.pool[index] = self.resolve(self.pool[index]);
-            }
-        }
-    }
-
-    /// Where the pool holds the replacement for `value`.
-    #[inline]
-    fn alias_slot(&self, value: Value) -> Option<usize> {
-        let data =
-            &self.insts[value.as_inst().filter(|inst| self.aliased.contains(&inst.index()))?];
-        (matches!(data.op, Op::Removed) && data.operands.len == 1)
-            .then_some(data.operands.start as usize)
-    }
-
-    /// Spares [`Self::resolve_aliases`] its sweep. It is for a walk in program order that has
-    /// called [`Self::resolve_operands`] on every instruction, and has replaced only what it had
-    /// reached.
-    pub fn mark_resolved(&mut self) {
-        self.aliased = 0..0;
-    }
-
-    /// Updates every use of a replaced instruction.
-    /// [`Module::edit`](crate::Module::edit) ends with this.
-    #[inline]
-    pub fn resolve_aliases(&mut self) {
-        if !self.aliased.is_empty() {
-            self.sweep_aliases();
-        }
-    }
-
-    fn sweep_aliases(&mut self) {
-        // An alias is recorded before any alias of its target, so going backwards each chain has
-        // already been cut to one step.
-        for index in (0..self.pool.len()).rev() {
-            if let Some(target) = self.alias_slot(self.pool[index]) {
-                self.pool[index] = self.resolve(self.pool[target]);
-            }
-        }
-        self.aliased = 0..0;
     }
 }

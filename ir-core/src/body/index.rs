@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Body, Inst, LocalIndex, id_at};
-use crate::OpSet;
 use crate::op_set::{CLASSES, OpBit};
+use crate::{FunctionId, GlobalId, Op, OpKind, OpSet};
 
 const RUN: usize = u64::BITS as usize;
 
@@ -28,7 +28,7 @@ impl ClassIndex {
         self.0[run][bit.class() % CLASSES] |= 1 << (inst.index() % RUN);
     }
 
-    #[inline]
+    #[inline(always)]
     fn candidates(&self, run: usize, mut classes: u16) -> u64 {
         let (masks, mut found) = (&self.0[run], 0);
         while classes != 0 {
@@ -44,22 +44,18 @@ impl ClassIndex {
 #[derive(Clone, Debug)]
 pub struct Scan {
     ops: OpSet,
-    /// The indices after the current run.
-    rest: Range<usize>,
-    run_start: usize,
+    /// The first index of the next run, and the index at which the search ends.
+    next_run: usize,
+    end: usize,
     candidates: u64,
 }
 
 impl Scan {
     /// A search of all that `body` now holds.
-    #[inline]
+    #[inline(always)]
     pub fn new(body: &Body, ops: OpSet) -> Self {
-        Self::within(ops, 0..if body.ops.intersects(ops) { body.inst_bound() } else { 0 })
-    }
-
-    #[inline]
-    fn within(ops: OpSet, indices: Range<usize>) -> Self {
-        Self { ops, rest: indices, run_start: 0, candidates: 0 }
+        let end = if body.ops.intersects(ops) { body.inst_bound() } else { 0 };
+        Self { ops, next_run: 0, end, candidates: 0 }
     }
 
     /// The next instruction that does one of the operations.
@@ -67,39 +63,59 @@ impl Scan {
     pub fn next(&mut self, body: &Body) -> Option<Inst> {
         loop {
             while self.candidates == 0 {
-                let Range { start, end } = self.rest;
-                if start >= end {
-                    return None;
-                }
-                self.run_start = start - start % RUN;
-                self.rest.start = end.min(self.run_start + RUN);
-                let wanted = (u64::MAX << (start % RUN))
-                    & (u64::MAX >> (self.run_start + RUN - self.rest.start));
-                self.candidates = body.index.candidates(start / RUN, self.ops.classes()) & wanted;
+                self.enter_run(body)?;
             }
-            let inst = id_at(self.run_start + self.candidates.trailing_zeros() as usize);
+            let index = self.next_run - RUN + self.candidates.trailing_zeros() as usize;
             self.candidates &= self.candidates - 1;
-            if self.ops.has(body.insts[inst].bit) {
-                return Some(inst);
+            if index < self.end && self.ops.has(body.insts[id_at(index)].bit) {
+                return Some(id_at(index));
             }
         }
+    }
+
+    #[inline(always)]
+    fn enter_run(&mut self, body: &Body) -> Option<()> {
+        (self.next_run < self.end).then(|| {
+            self.candidates = body.index.candidates(self.next_run / RUN, self.ops.classes());
+            self.next_run += RUN;
+        })
     }
 }
 
 impl Body {
     /// The first instruction with an index in `indices` that does one of `ops`.
     #[inline]
-    pub fn find(&self, ops: &OpSet, indices: Range<usize>) -> Option<Inst> {
-        Scan::within(*ops, indices).next(self)
+    pub fn find(&self, ops: &OpSet, Range { start, end }: Range<usize>) -> Option<Inst> {
+        let mut scan = Scan { ops: *ops, next_run: start - start % RUN, end, candidates: 0 };
+        scan.enter_run(self)?;
+        scan.candidates &= u64::MAX << (start % RUN);
+        scan.next(self)
     }
 
     /// Every instruction that does one of `ops`, in the order of their creation.
-    #[inline]
+    #[inline(always)]
     pub fn matching(&self, ops: OpSet) -> impl Iterator<Item = Inst> {
         let mut scan = Scan::new(self, ops);
         std::iter::from_fn(
             #[inline(always)]
             move || scan.next(self),
         )
+    }
+
+    /// The function that each call names.
+    #[inline]
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        let calls = self.matching(const { OpSet::of(&[OpKind::Call]) });
+        calls.filter_map(
+            |call| if let Op::Call(callee) = self.op(call) { Some(callee) } else { None },
+        )
+    }
+
+    /// Visits each operand that is a global.
+    #[inline]
+    pub fn for_each_global(&self, mut visit: impl FnMut(GlobalId)) {
+        for inst in self.matching(OpSet::TAKE_POINTERS) {
+            self.operands(inst).iter().filter_map(|value| value.as_global()).for_each(&mut visit);
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! The code of one function.
 //!
 //! Instructions are small values in one arena, and their operands lie in one pool. Their order is a
-//! linked list that is stored apart, so that a pass can insert and remove in constant time, and can
-//! also scan the arena without following it.
+//! linked list, so that a pass can insert and remove in constant time, and can also scan the arena
+//! without following it.
 
+mod alias;
 mod edit;
 mod index;
 mod order;
@@ -62,6 +63,8 @@ pub struct InstData {
     op: Op,
     ty: Type,
     operands: List,
+    link: Link,
+    span: Span,
     bit: OpBit,
 }
 
@@ -99,16 +102,14 @@ pub struct Case<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     insts: Arena<InstData>,
-    links: Vec<Link>,
-    spans: Vec<Span>,
     pool: Vec<Value>,
     blocks: Arena<BlockData>,
     controls: Arena<ControlData>,
     names: FxHashMap<Inst, Name>,
     ops: OpSet,
     index: ClassIndex,
-    /// The indices between which the replaced instructions lie that may still have uses.
-    aliased: Range<usize>,
+    /// Whether a replaced instruction may still have uses.
+    has_aliases: bool,
 }
 
 impl Body {
@@ -126,8 +127,6 @@ impl Body {
         blocks.alloc(BlockData::default());
         Self {
             insts: Arena::with_capacity(insts),
-            links: Vec::with_capacity(insts),
-            spans: Vec::with_capacity(insts),
             pool: Vec::with_capacity(insts * 2),
             index: ClassIndex::with_capacity(insts),
             blocks,
@@ -136,20 +135,26 @@ impl Body {
     }
 
     /// What an instruction does.
-    #[inline]
+    #[inline(always)]
     pub fn op(&self, inst: Inst) -> Op {
         self.insts[inst].op
     }
 
+    /// Whether an instruction does one of `ops`.
+    #[inline(always)]
+    pub fn does(&self, inst: Inst, ops: &OpSet) -> bool {
+        ops.has(self.insts[inst].bit)
+    }
+
     /// The type of an instruction's result.
-    #[inline]
+    #[inline(always)]
     pub fn ty(&self, inst: Inst) -> Type {
         self.insts[inst].ty
     }
 
     /// An instruction's operands. After [`Self::replace`], and until [`Self::resolve_aliases`],
     /// some may name replaced instructions; [`Self::operand`] sees through those.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, inst: Inst) -> &[Value] {
         &self.pool[self.insts[inst].operands.range()]
     }
@@ -163,27 +168,26 @@ impl Body {
     /// The instruction that yields `value`, if it does `op`.
     #[inline(always)]
     pub fn defined_by(&self, value: Value, op: Op) -> Option<Inst> {
-        self.resolve(value)
-            .as_inst()
+        self.own_inst(self.resolve(value))
             .filter(|&inst| self.insts[inst].bit == OpBit::of(op) && self.op(inst) == op)
     }
 
     /// The instruction that yields `value`, if the body has one with that id.
-    #[inline]
+    #[inline(always)]
     pub fn own_inst(&self, value: Value) -> Option<Inst> {
-        value.as_inst().filter(|inst| inst.index() < self.inst_bound())
+        (value.local_index() < self.inst_bound()).then(|| id_at(value.local_index()))
     }
 
     /// Where an instruction came from.
     #[inline]
     pub fn span(&self, inst: Inst) -> Span {
-        self.spans[inst.index()]
+        self.insts[inst].span
     }
 
     /// The name that the source gave to an instruction's result.
     #[inline]
     pub fn name(&self, inst: Inst) -> Option<&Name> {
-        self.names.get(&inst)
+        if self.names.is_empty() { None } else { self.names.get(&inst) }
     }
 
     /// The operations that the body holds, and perhaps some that it no longer does.
@@ -277,7 +281,6 @@ mod tests {
         assert_eq!(size_of::<Type>(), 4);
         assert_eq!(size_of::<crate::Const>(), 4);
         assert_eq!(size_of::<Op>(), 8);
-        assert_eq!(size_of::<InstData>(), 24);
-        assert_eq!(size_of::<Link>(), 12);
+        assert_eq!(size_of::<InstData>(), 44);
     }
 }

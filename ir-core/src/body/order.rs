@@ -13,14 +13,14 @@ pub(super) struct Slot<T>(u32, PhantomData<fn() -> T>);
 impl<T> Slot<T> {
     #[inline]
     pub(super) fn get(self) -> Option<Idx<T>> {
-        self.0.checked_sub(1).map(|index| id_at(index as usize))
+        (self.0 != u32::MAX).then(|| id_at(self.0 as usize))
     }
 }
 
 impl<T> From<Option<Idx<T>>> for Slot<T> {
     #[inline]
     fn from(id: Option<Idx<T>>) -> Self {
-        Self(id.map_or(0, |id| id.index() as u32 + 1), PhantomData)
+        Self(id.map_or(u32::MAX, |id| id.index() as u32), PhantomData)
     }
 }
 
@@ -88,19 +88,19 @@ impl Body {
     /// The instruction after `inst` in its block.
     #[inline]
     pub fn next(&self, inst: Inst) -> Option<Inst> {
-        self.links[inst.index()].next.get()
+        self.insts[inst].link.next.get()
     }
 
     /// The instruction before `inst` in its block.
     #[inline]
     pub fn previous(&self, inst: Inst) -> Option<Inst> {
-        self.links[inst.index()].previous.get()
+        self.insts[inst].link.previous.get()
     }
 
     /// The block that holds an instruction. Parameters, results and removed instructions have none.
     #[inline]
     pub fn block_of(&self, inst: Inst) -> Option<Block> {
-        self.links[inst.index()].block.get()
+        self.insts[inst].link.block.get()
     }
 
     /// The position before everything that a block now holds.
@@ -137,21 +137,26 @@ impl Body {
     }
 
     #[inline]
-    pub(super) fn link(&mut self, inst: Inst, position: Position) {
+    fn link(&mut self, inst: Inst, position: Position) {
+        self.insts[inst].link = self.make_room(inst, position);
+    }
+
+    /// Points the neighbours of a position at `inst`, and gives the link that it needs itself.
+    #[inline(always)]
+    pub(super) fn make_room(&mut self, inst: Inst, position: Position) -> Link {
         let block = self.block_at(position);
-        let (previous, next) = match position {
-            Position::End(_) => (self.last(block), None),
-            Position::Before(next) => (self.previous(next), Some(next)),
+        let (next, before) = match position {
+            Position::End(_) => (None, &mut self.blocks[block].last),
+            Position::Before(next) => (Some(next), &mut self.insts[next].link.previous),
         };
-        self.links[inst.index()] =
-            Link { previous: previous.into(), next: next.into(), block: Some(block).into() };
-        self.set_next(block, previous, Some(inst));
-        self.set_previous(block, next, Some(inst));
+        let previous = std::mem::replace(before, Some(inst).into());
+        self.set_next(block, previous.get(), Some(inst));
+        Link { previous, next: next.into(), block: Some(block).into() }
     }
 
     #[inline]
     pub(super) fn unlink(&mut self, inst: Inst) {
-        let link = std::mem::take(&mut self.links[inst.index()]);
+        let link = std::mem::take(&mut self.insts[inst].link);
         if let Some(block) = link.block.get() {
             self.set_next(block, link.previous.get(), link.next.get());
             self.set_previous(block, link.next.get(), link.previous.get());
@@ -162,7 +167,7 @@ impl Body {
     #[inline]
     fn set_next(&mut self, block: Block, of: Option<Inst>, next: Option<Inst>) {
         match of {
-            Some(inst) => self.links[inst.index()].next = next.into(),
+            Some(inst) => self.insts[inst].link.next = next.into(),
             None => self.blocks[block].first = next.into(),
         }
     }
@@ -170,7 +175,7 @@ impl Body {
     #[inline]
     fn set_previous(&mut self, block: Block, of: Option<Inst>, previous: Option<Inst>) {
         match of {
-            Some(inst) => self.links[inst.index()].previous = previous.into(),
+            Some(inst) => self.insts[inst].link.previous = previous.into(),
             None => self.blocks[block].last = previous.into(),
         }
     }

@@ -22,7 +22,10 @@ pub enum Step {
 /// what is inserted just before or after that instruction is not visited.
 #[derive(Clone, Debug)]
 pub struct Walk {
-    upcoming: Option<Step>,
+    /// The next step, if it is an instruction, as most are.
+    inst: Option<Inst>,
+    /// The next step otherwise.
+    edge: Option<Step>,
     root: Block,
 }
 
@@ -30,32 +33,41 @@ impl Walk {
     /// A walk over a block and all that is inside it.
     #[inline]
     pub fn new(root: Block) -> Self {
-        Self { upcoming: Some(Step::Enter(root)), root }
+        Self { inst: None, edge: Some(Step::Enter(root)), root }
     }
 
     /// The next step.
     #[inline(always)]
     pub fn next(&mut self, body: &Body) -> Option<Step> {
-        let step = self.upcoming?;
-        self.upcoming = match step {
-            Step::Enter(block) => Some(body.first(block).map_or(Step::Leave(block), Step::Inst)),
-            Step::Inst(inst) => match body.op(inst).control() {
+        if let Some(inst) = self.inst {
+            match body.op(inst).control() {
                 Some(control) => {
-                    Some(body.blocks(control).next().map_or(Step::End(control), Step::Enter))
+                    let first = body.blocks(control).next();
+                    (self.inst, self.edge) =
+                        (None, Some(first.map_or(Step::End(control), Step::Enter)));
                 }
-                None => body.step_after(inst),
-            },
-            Step::Leave(block) if block == self.root => None,
-            Step::Leave(block) => body.owner(block).map(|control| {
-                let sibling = id_at(block.index() + 1);
-                if sibling == body.blocks(control).end() {
-                    Step::End(control)
-                } else {
-                    Step::Enter(sibling)
-                }
-            }),
-            Step::End(control) => body.step_after(body.control_inst(control)),
-        };
+                None => self.resume_after(body, inst),
+            }
+            return Some(Step::Inst(inst));
+        }
+        let step = self.edge?;
+        match step {
+            Step::Enter(block) => {
+                (self.inst, self.edge) = (body.first(block), Some(Step::Leave(block)))
+            }
+            Step::Leave(block) => {
+                self.edge = body.owner(block).filter(|_| block != self.root).map(|control| {
+                    let sibling = id_at(block.index() + 1);
+                    if sibling == body.blocks(control).end() {
+                        Step::End(control)
+                    } else {
+                        Step::Enter(sibling)
+                    }
+                });
+            }
+            Step::End(control) => self.resume_after(body, body.control_inst(control)),
+            Step::Inst(_) => unreachable!("an instruction is no edge"),
+        }
         Some(step)
     }
 
@@ -70,8 +82,12 @@ impl Walk {
     }
 
     /// Goes on after `inst`, as the body now stands, and leaves out any blocks that it owns.
+    #[inline(always)]
     pub fn resume_after(&mut self, body: &Body, inst: Inst) {
-        self.upcoming = body.step_after(inst);
+        self.inst = body.next(inst);
+        if self.inst.is_none() {
+            self.edge = body.block_of(inst).map(Step::Leave);
+        }
     }
 }
 
@@ -98,10 +114,5 @@ impl Body {
     pub fn walk_block(&self, block: Block) -> impl Iterator<Item = Step> {
         let mut walk = Walk::new(block);
         std::iter::from_fn(move || walk.next(self))
-    }
-
-    #[inline(always)]
-    fn step_after(&self, inst: Inst) -> Option<Step> {
-        self.next(inst).map(Step::Inst).or_else(|| self.block_of(inst).map(Step::Leave))
     }
 }

@@ -5,6 +5,8 @@ mod declare;
 mod expr;
 mod ops;
 
+use std::ops::Range;
+
 pub use self::expr::{Argument, Arguments, Expr, Expression};
 use crate::{
     Body, Const, FunctionId, GlobalId, Inst, Literal, Module, Name, Op, OpSet, Position, Scalar,
@@ -53,12 +55,9 @@ impl Module {
     /// Changes each function that may hold one of `ops`, but not those added on the way.
     #[inline]
     pub fn edit_each(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>)) {
-        for index in 0..self.functions.bound() {
-            if let Some(id) = self.functions.id_at(index)
-                && self.functions[id].body.ops().intersects(ops)
-            {
-                self.edit(id, &mut change);
-            }
+        let mut rest = 0..self.functions.bound();
+        while let Some(id) = self.next_holding(ops, &mut rest) {
+            self.edit(id, &mut change);
         }
     }
 
@@ -70,33 +69,41 @@ impl Module {
 
     /// Like [`Self::rewrite`], for only the instructions that `is_wanted` picks. It is quicker
     /// where those are few.
-    #[inline]
+    #[inline(always)]
     pub fn rewrite_if(
         &mut self,
         ops: OpSet,
         is_wanted: impl Fn(&Self, &Body, Inst) -> bool,
         mut change: impl FnMut(&mut Builder<'_>, Inst),
     ) {
-        let next_wanted = |scan: &mut Scan, module: &Self, body: &Body| loop {
-            let inst = scan.next(body)?;
-            if is_wanted(module, body, inst) {
-                return Some(inst);
-            }
-        };
-        for index in 0..self.functions.bound() {
-            let Some(id) = self.functions.id_at(index) else { continue };
+        let mut rest = 0..self.functions.bound();
+        while let Some(id) = self.next_holding(ops, &mut rest) {
             let body = &self.functions[id].body;
             let mut scan = Scan::new(body, ops);
-            let mut next = next_wanted(&mut scan, self, body);
-            if next.is_some() {
-                self.edit(id, |b| {
-                    while let Some(inst) = next {
+            let first = loop {
+                match scan.next(body) {
+                    Some(inst) if !is_wanted(self, body, inst) => {}
+                    found => break found,
+                }
+            };
+            let Some(first) = first else { continue };
+            self.edit(id, |b| {
+                change(b.before(first), first);
+                while let Some(inst) = scan.next(&b.body) {
+                    if is_wanted(b.module, &b.body, inst) {
                         change(b.before(inst), inst);
-                        next = next_wanted(&mut scan, b.module, &b.body);
                     }
-                });
-            }
+                }
+            });
         }
+    }
+
+    /// The next function with an index in `rest` that may hold one of `ops`.
+    #[inline(always)]
+    fn next_holding(&self, ops: OpSet, rest: &mut Range<usize>) -> Option<FunctionId> {
+        rest.find_map(|index| {
+            self.functions.id_at(index).filter(|&id| self.functions[id].body.ops().intersects(ops))
+        })
     }
 }
 
@@ -182,10 +189,16 @@ impl Builder<'_> {
     }
 
     /// All operands of an instruction, with aliases resolved.
+    #[inline]
     pub fn operands(&self, inst: Inst) -> Operands {
-        let mut operands = Operands::from_slice(self.body.operands(inst));
-        operands.iter_mut().for_each(|value| *value = self.body.resolve(*value));
-        operands
+        let (operands, mut few) = (self.body.operands(inst), [Value::immediate(0); 8]);
+        let resolved = operands.iter().map(|&value| self.body.resolve(value));
+        if operands.len() > few.len() {
+            return resolved.collect();
+        }
+        // This is several times as quick as collecting.
+        few.iter_mut().zip(resolved).for_each(|(slot, value)| *slot = value);
+        Operands::from_buf_and_len(few, operands.len())
     }
 
     /// Removes `inst`, and gives its uses `value`.

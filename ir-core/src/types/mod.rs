@@ -19,7 +19,7 @@ pub use self::kind::*;
 use self::numeric::FIXED;
 pub use self::numeric::Scalar;
 pub use self::texture::*;
-use crate::id::{FIRST_BYTES, Packed};
+use crate::id::{FIRST_BYTES, Packed, alloc};
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::{Const, Id, Name, Span};
 
@@ -130,14 +130,15 @@ impl Types {
         found.unwrap_or_else(|| self.insert(kind))
     }
 
+    #[inline(always)]
     fn insert(&mut self, kind: TypeKind) -> Type {
-        if self.interned.is_empty() {
+        if self.data.len() == 0 {
             self.data = Arena::with_capacity(FIRST_BYTES / size_of::<TypeData>());
             self.interned = HashTable::with_capacity(56);
         }
         let data = self.summarise(kind);
         self.any |= data.flags;
-        let ty = Type(self.data.alloc(data).bits());
+        let ty = Type(alloc(&mut self.data, data).bits());
         self.interned.insert_unique(hash(kind), ty, |ty| hash(self.data[ty.id()].kind));
         ty
     }
@@ -282,7 +283,7 @@ impl Types {
         if self.structs.len() == 0 {
             self.structs = Arena::with_capacity(FIRST_BYTES / size_of::<Struct>());
         }
-        let id = self.structs.alloc(structure);
+        let id = alloc(&mut self.structs, structure);
         self.insert(TypeKind::Struct(id))
     }
 
@@ -290,13 +291,16 @@ impl Types {
         if self.depth(inner) < MAX_TYPE_DEPTH { Ok(()) } else { Err(TypeError::TooDeep) }
     }
 
+    #[inline(always)]
     fn summarise(&self, kind: TypeKind) -> TypeData {
         use TypeFlags as F;
         let around = |inner: Type| self.depth(inner).saturating_add(1);
         // In valid IR these wrappers hold no other wrapper, so they need not count.
-        let within = |inner: Type| match self.kind(inner) {
-            TypeKind::Atomic(_) | TypeKind::Combined(_) => around(inner),
-            TypeKind::Pointer(pointer) if pointer.space != AddressSpace::Device => around(inner),
+        let within = |inner: Type| match self.made(inner) {
+            Some(TypeKind::Atomic(_) | TypeKind::Combined(_)) => around(inner),
+            Some(TypeKind::Pointer(pointer)) if pointer.space != AddressSpace::Device => {
+                around(inner)
+            }
             _ => self.depth(inner),
         };
         let sized = |size, align| Some(Layout { size, align });
@@ -341,7 +345,7 @@ impl Types {
             TypeKind::Pointer(pointer) => (F::POINTER, None, within(pointer.pointee)),
             TypeKind::Combined(inner) => (F::HANDLE, None, within(inner)),
             TypeKind::BindingArray { element, length } => {
-                (F::HANDLE | F::of_length(length), None, around(element))
+                (F::HANDLE | F::BINDING_ARRAY | F::of_length(length), None, around(element))
             }
             TypeKind::Buffer(length) => {
                 (F::BUFFER | F::of_length(length), sized(length.fixed().unwrap_or(4), 4), 0)
@@ -353,7 +357,7 @@ impl Types {
     }
 }
 
-/// Asking about types. These panic on a type that the module does not [contain](Self::contains).
+/// Asking about types. These may panic on a type that the module does not [contain](Self::contains).
 impl Types {
     /// Whether `ty` belongs to this module.
     pub fn contains(&self, ty: Type) -> bool {
@@ -364,6 +368,12 @@ impl Types {
     #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
         if ty.is_fixed() { ty.fixed_kind() } else { self.data[ty.id()].kind }
+    }
+
+    /// The structure of a type that is not a number, a vector, a matrix or `void`.
+    #[inline(always)]
+    fn made(&self, ty: Type) -> Option<&TypeKind> {
+        self.data.get(ty.id()).map(|data| &data.kind)
     }
 
     /// What a type is or holds.
@@ -387,24 +397,23 @@ impl Types {
     /// The size and alignment of a type under WGSL's rules.
     #[inline]
     pub fn layout(&self, ty: Type) -> Result<Layout, LayoutError> {
-        if ty.is_fixed() {
-            self.layout_under(Rules::Wgsl, ty)
-        } else {
-            self.data[ty.id()].layout.ok_or(LayoutError::NotStorable)
-        }
+        self.layout_under(Rules::Wgsl, ty)
     }
 
     /// The size and alignment of a type as a member of a struct with the given rules.
+    #[inline]
     pub fn layout_under(&self, rules: Rules, ty: Type) -> Result<Layout, LayoutError> {
-        match self.kind(ty) {
-            TypeKind::Void => Err(LayoutError::NotStorable),
-            TypeKind::Scalar(scalar) => Ok(rules.scalar(scalar.bytes())),
-            TypeKind::Vector { scalar, width } => Ok(rules.vector(scalar.bytes(), width)),
-            TypeKind::Matrix { scalar, columns, rows } => {
-                Ok(rules.matrix(scalar.bytes(), columns, rows).layout)
-            }
+        if let Some(scalar) = ty.scalar() {
+            return Ok(match (ty.columns(), ty.width()) {
+                (1, 1) => rules.scalar(scalar.bytes()),
+                (1, width) => rules.vector(scalar.bytes(), width),
+                (columns, rows) => rules.matrix(scalar.bytes(), columns, rows).layout,
+            });
+        }
+        let data = self.data.get(ty.id()).ok_or(LayoutError::NotStorable)?;
+        match data.kind {
             TypeKind::Array(array) if rules != Rules::Wgsl => self.array_layout(rules, array),
-            _ => self.data[ty.id()].layout.ok_or(LayoutError::NotStorable),
+            _ => data.layout.ok_or(LayoutError::NotStorable),
         }
     }
 
@@ -436,35 +445,34 @@ impl Types {
     }
 
     /// The type as a pointer, if it is one.
-    #[inline]
+    #[inline(always)]
     pub fn as_pointer(&self, ty: Type) -> Option<Pointer> {
-        if ty.is_fixed() {
-            return None;
-        }
-        if let TypeKind::Pointer(pointer) = self.kind(ty) { Some(pointer) } else { None }
+        if let TypeKind::Pointer(pointer) = *self.made(ty)? { Some(pointer) } else { None }
     }
 
     /// The type as an array, if it is one.
     #[inline]
     pub fn as_array(&self, ty: Type) -> Option<Array> {
-        if let TypeKind::Array(array) = self.kind(ty) { Some(array) } else { None }
+        if let TypeKind::Array(array) = *self.made(ty)? { Some(array) } else { None }
     }
 
     /// The type as a struct, if it is one.
-    #[inline]
+    #[inline(always)]
     pub fn as_struct(&self, ty: Type) -> Option<&Struct> {
-        if let TypeKind::Struct(id) = self.kind(ty) { Some(&self.structs[id]) } else { None }
+        if let TypeKind::Struct(id) = *self.made(ty)? { Some(&self.structs[id]) } else { None }
     }
 
     /// The type as a texture, if it is one.
+    #[inline]
     pub fn as_texture(&self, ty: Type) -> Option<Texture> {
-        if let TypeKind::Texture(texture) = self.kind(ty) { Some(texture) } else { None }
+        if let TypeKind::Texture(texture) = *self.made(ty)? { Some(texture) } else { None }
     }
 
     /// The element and the length of a binding array. Any other type is one descriptor.
+    #[inline]
     pub fn descriptors(&self, ty: Type) -> (Type, Option<Length>) {
-        match self.kind(ty) {
-            TypeKind::BindingArray { element, length } => (element, Some(length)),
+        match self.made(ty) {
+            Some(&TypeKind::BindingArray { element, length }) => (element, Some(length)),
             _ => (ty, None),
         }
     }
@@ -476,7 +484,7 @@ impl Types {
     }
 
     /// What a pointer points at. Any other type stays as it is.
-    #[inline]
+    #[inline(always)]
     pub fn pointee(&self, ty: Type) -> Type {
         self.as_pointer(ty).map_or(ty, |pointer| pointer.pointee)
     }
@@ -498,10 +506,28 @@ impl Types {
         }
     }
 
+    /// Like [`Self::element`], but only if `index` is known to be in range.
+    #[inline(always)]
+    pub fn element_within(&self, ty: Type, index: u32) -> Option<Type> {
+        if ty.is_vector() {
+            return (index < ty.width().into()).then(|| ty.component());
+        }
+        match self.made(ty) {
+            Some(&TypeKind::Struct(id)) => {
+                self.structs[id].members.get(index as usize).map(|it| it.ty)
+            }
+            _ => self
+                .element(ty, index)
+                .filter(|_| self.length(ty).and_then(Length::fixed) > Some(index)),
+        }
+    }
+
     /// What is left of a type once all arrays and binding arrays around it are taken off.
+    #[inline]
     pub fn innermost_element(&self, mut ty: Type) -> Type {
-        while let TypeKind::Array(Array { element, .. }) | TypeKind::BindingArray { element, .. } =
-            self.kind(ty)
+        while let Some(
+            &(TypeKind::Array(Array { element, .. }) | TypeKind::BindingArray { element, .. }),
+        ) = self.made(ty)
         {
             ty = element;
         }
@@ -511,10 +537,11 @@ impl Types {
     /// How many components, columns, elements or members a type has, if it can be indexed.
     #[inline]
     pub fn length(&self, ty: Type) -> Option<Length> {
-        match self.kind(ty) {
-            TypeKind::Vector { width: count, .. } | TypeKind::Matrix { columns: count, .. } => {
-                Some(Length::Fixed(count.into()))
-            }
+        if ty.is_fixed() {
+            let count = if ty.is_matrix() { ty.columns() } else { ty.width() };
+            return (count > 1).then_some(Length::Fixed(count.into()));
+        }
+        match *self.made(ty)? {
             TypeKind::Array(Array { length, .. }) | TypeKind::BindingArray { length, .. } => {
                 Some(length)
             }
@@ -547,6 +574,7 @@ impl Types {
     }
 
     /// The types that the module has made, each after those that it refers to.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Type> {
         self.data.iter().map(|(id, _)| Type(id.bits()))
     }

@@ -9,7 +9,8 @@ use std::cell::LazyCell;
 pub use self::refusal::{DepthRangeFault, Refusal};
 use crate::ir::layout::Rules;
 use crate::ir::{
-    AddressSpace, CallGraph, FunctionId, Global, Module, Reach, Span, Stage, Type, TypeFlags, Types,
+    AddressSpace, EntryGlobals, FunctionId, Global, Module, Reach, Span, Stage, Type, TypeFlags,
+    Types,
 };
 use crate::raise::LayoutCheck;
 use crate::raise::passes::select_entry_point;
@@ -74,13 +75,9 @@ fn check_push_constants(
     {
         return Ok(());
     }
-    let graph = CallGraph::new(module);
+    let immediates = EntryGlobals::new(module, |global| is_immediate(&global));
     for &entry_point in entry_points {
-        let mut used = graph
-            .reachable_globals([entry_point])
-            .into_iter()
-            .map(|id| &module.globals[id])
-            .filter(is_immediate);
+        let mut used = immediates.of(entry_point).into_iter().map(|id| &module.globals[id]);
         let Some(first) = used.next() else { continue };
         if let Some(second) = used.next() {
             let entry_point = module.functions[entry_point].name.clone();

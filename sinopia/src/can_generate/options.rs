@@ -35,6 +35,9 @@ pub(super) fn check_depth_range(
 }
 
 pub(super) fn check_bindings(bindings: &Bindings) -> Result<(), Refusal> {
+    if bindings.remap.is_empty() && bindings.external_textures.is_empty() {
+        return Ok(());
+    }
     let moved = bindings.remap.iter().map(|remap| remap.from);
     let expanded = bindings.external_textures.iter().map(|external| external.texture);
     if let Some(from) = first_repeat(moved).or_else(|| first_repeat(expanded)) {

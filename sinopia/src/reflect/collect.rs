@@ -1,8 +1,12 @@
 //! Reads the interface off a module whose bindings and overrides are settled.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
-    self as ir, AddressSpace, CallGraph, Const, ConstKind, Function, Global, GlobalId, Io, Length,
-    Module, Op, OverrideId, Pointer, Scalar, TextureClass, TypeFlags, TypeKind,
+    self as ir, AddressSpace, Const, ConstKind, EntryGlobals, Function, FunctionId, Global,
+    GlobalId, Io, Length, Module, Op, OverrideId, Pointer, Scalar, TextureClass, TypeFlags,
+    TypeKind,
 };
 use sinopia_layout::{Rules, Type};
 use sinopia_spirv_print::spirv;
@@ -14,18 +18,15 @@ use super::views::ViewSizes;
 /// What the first passes drop from a module.
 pub(super) struct Source {
     overrides: Vec<(OverrideId, Override)>,
-    /// It still knows the globals that are only mentioned.
-    graph: CallGraph,
-    functions: usize,
+    /// The globals of each entry point, with those that are only mentioned.
+    globals: FxHashMap<FunctionId, Vec<GlobalId>>,
 }
 
 impl Source {
     pub(super) fn new(module: &Module) -> Self {
-        Self {
-            overrides: overrides(module),
-            graph: CallGraph::new(module),
-            functions: module.functions.bound(),
-        }
+        let used = EntryGlobals::new(module, |_| true);
+        let globals = module.entry_points().map(|(id, ..)| (id, used.of(id).into_vec()));
+        Self { overrides: overrides(module), globals: globals.collect() }
     }
 }
 
@@ -52,12 +53,11 @@ pub(super) fn reflection(module: &Module, source: Source, views: &ViewSizes) -> 
         ..item
     });
 
-    let graph = CallGraph::new(module);
+    let used = EntryGlobals::new(module, |_| true);
     let mut collector = Collector { module, describer: Describer::new(&module.types, None) };
     let entry_points = module.entry_points().map(|(id, function, entry)| {
-        let mut globals = graph.reachable_globals([id]);
-        globals
-            .extend(source.graph.reachable_globals((id.index() < source.functions).then_some(id)));
+        let mut globals = used.of(id);
+        globals.extend(source.globals.get(&id).into_iter().flatten().copied());
         globals.sort();
         globals.dedup();
         let used = globals.iter().filter_map(|&id| module.globals.get(id));
@@ -106,12 +106,12 @@ pub(super) fn add_color_attachments(
             (global.name.to_string(), Resource::InputAttachment { index, scalar });
         Some(Binding { name, group: point.group, binding: point.binding, count: Some(1), resource })
     };
-    let mut graph = None;
+    let attachments =
+        LazyCell::new(|| EntryGlobals::new(module, |it| it.input_attachment_index.is_some()));
     for ((id, ..), entry_point) in module.entry_points().zip(&mut reflection.entry_points) {
         if entry_point.inputs.iter().any(|input| input.color.is_some()) {
-            let globals =
-                graph.get_or_insert_with(|| CallGraph::new(module)).reachable_globals([id]);
-            let added = globals.into_iter().filter(|global| global.index() >= known_globals);
+            let added =
+                attachments.of(id).into_iter().filter(|global| global.index() >= known_globals);
             entry_point.bindings.extend(added.filter_map(attachment));
             entry_point.bindings.sort_by_key(|binding| (binding.group, binding.binding));
         }

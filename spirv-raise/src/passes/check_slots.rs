@@ -1,7 +1,7 @@
 //! Checks that the binding options have put no resource on top of another.
 
 use rustc_hash::FxHashMap;
-use sinopia_ir_core::{BindingPoint, CallGraph, Global, Module, TypeKind};
+use sinopia_ir_core::{BindingPoint, EntryGlobals, Global, Module, TypeKind};
 
 use crate::{Bindings, Options, Pass, RaiseError};
 
@@ -11,12 +11,10 @@ pub const PASS: Pass =
     Pass::new("check_slots", run).when(|options| options.bindings != Bindings::default());
 
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
-    let graph = CallGraph::new(module);
+    let resources = EntryGlobals::new(module, |global| global.binding.is_some());
     for (entry_point, ..) in module.entry_points() {
         let mut occupants = FxHashMap::<_, Vec<&Global>>::default();
-        for global in
-            graph.reachable_globals([entry_point]).into_iter().map(|id| &module.globals[id])
-        {
+        for global in resources.of(entry_point).into_iter().map(|id| &module.globals[id]) {
             let Some(binding) = global.binding else { continue };
             let earlier = occupants.entry(binding).or_default();
             let may_share = |other| {

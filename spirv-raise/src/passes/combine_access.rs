@@ -3,13 +3,15 @@
 use sinopia_ir_core::{Body, Builder, Inst, Length, Module, Op, OpKind, OpSet, TypeFlags};
 
 use crate::Pass;
+use crate::support::has_indices_in_range;
 
 /// Gives each `access` of another `access` that one's base and indices. It also brings constant
 /// indices into range, which SPIR-V requires whether or not they are ever used.
 pub const PASS: Pass = Pass::new("combine_access", |module, _| {
     let needs_work = |module: &Module, body: &Body, access| {
         body.defined_by(body.operands(access)[0], Op::Access).is_some()
-            || first_stray_index(module, body, access).is_some()
+            || !has_indices_in_range(module, body, access)
+                && first_stray_index(module, body, access).is_some()
     };
     module.rewrite_if(const { OpSet::of(&[OpKind::Access]) }, needs_work, |b, access| {
         combine(b, access);
@@ -39,21 +41,19 @@ fn combine(b: &mut Builder<'_>, access: Inst) {
 }
 
 /// The position of a constant index that is out of range, and the last index that is not.
-#[inline]
+#[inline(never)]
 fn first_stray_index(module: &Module, body: &Body, access: Inst) -> Option<(usize, u32)> {
     let (types, operands) = (&module.types, body.operands(access));
     let mut ty = types.pointee(module.type_of(body, operands[0]));
     for (at, &operand) in operands.iter().enumerate().skip(1) {
         let index = module.as_index(operand);
-        if index.is_some() || module.as_literal(operand).is_some() {
+        if module.as_literal(operand).is_some() {
             let count = types.length(ty).and_then(Length::fixed).unwrap_or(i32::MAX as u32);
             if index.is_none_or(|index| index >= count) {
                 return Some((at, count - 1));
             }
         }
-        if at + 1 < operands.len() {
-            ty = types.element(ty, index.unwrap_or(0))?;
-        }
+        ty = types.element(ty, index.unwrap_or(0))?;
     }
     None
 }

@@ -1,6 +1,6 @@
 //! Removes work whose result nothing needs.
 
-use sinopia_ir_core::{Block, Body, Inst, LocalIndex, Op, OpKind, OpSet, Value};
+use sinopia_ir_core::{BinaryOp, Block, Body, Builtin, Inst, LocalIndex, Op, OpKind, OpSet, Value};
 use sinopia_ir_validate::Capabilities;
 use smallvec::SmallVec;
 
@@ -29,7 +29,7 @@ struct Liveness {
     /// The index that the scan has come down to.
     scanned_from: usize,
     /// What has turned out to be live after the scan passed it.
-    pending: Vec<Inst>,
+    pending: SmallVec<[Inst; 16]>,
     /// What was not known to be live when the scan passed it.
     suspects: SmallVec<[Inst; 32]>,
     /// The block of the last live instruction, whose owner is known to be live.
@@ -48,17 +48,28 @@ fn joins_of(op: Op) -> impl Iterator<Item = Join> {
     of_loop.into_iter().flatten().chain(op.control().map(Join::Merge))
 }
 
+/// What matters only if its result is used, or something inside it matters.
+const WITHOUT_EFFECT: OpSet = {
+    use OpKind::*;
+    let mut set = OpSet::of(&[Var, Load, Access, Insert, Swizzle, Construct, Convert, Bitcast])
+        .union(OpSet::of(&[Unary, Offset, NonUniform, Param, Result, If, Switch]))
+        .union(OpSet::binary(BinaryOp::ALL));
+    let mut rest = Builtin::ALL;
+    while let [builtin, others @ ..] = rest {
+        if !builtin.has_side_effects() {
+            set = set.union(OpSet::builtins(&[*builtin]));
+        }
+        rest = others;
+    }
+    set
+};
+
 /// Whether an instruction matters even if nothing uses its result.
-#[inline]
+#[inline(always)]
 fn has_effect(body: &Body, inst: Inst) -> bool {
-    use Op::*;
     match body.op(inst) {
-        Var | Load | Access | Insert | Swizzle(_) | Construct | Convert | Bitcast | Unary(_)
-        | Binary(_) | Offset | NonUniform => false,
-        Param | Result | If(_) | Switch(_) | Removed => false,
-        Builtin(builtin) => builtin.has_side_effects(),
-        Exit(target) => body.block_of(inst).and_then(|block| body.owner(block)) != Some(target),
-        _ => true,
+        Op::Exit(target) => body.block_of(inst).and_then(|block| body.owner(block)) != Some(target),
+        _ => !body.does(inst, &WITHOUT_EFFECT),
     }
 }
 
@@ -66,36 +77,41 @@ impl Liveness {
     /// Marks a value as needed. The scan will come to one below its position by itself.
     #[inline(always)]
     fn need(&mut self, value: Value) {
-        if let Some(inst) = value.as_inst()
-            && !std::mem::replace(&mut self.is_live[inst.index()], true)
-            && inst.index() > self.scanned_from
-        {
-            self.pending.push(inst);
+        let Some(is_live) = self.is_live.get_mut(value.local_index()) else { return };
+        if value.local_index() > self.scanned_from && !*is_live {
+            value.as_inst().inspect(|&inst| self.pending.push(inst));
         }
+        *is_live = true;
     }
 
     /// Goes from the newest instruction to the oldest, since most operands are older than their
     /// users.
     fn mark(&mut self, body: &Body) {
         reset(&mut self.is_live, body.inst_bound());
-        (self.scanned_from, self.live_block) = (usize::MAX, None);
+        (self.scanned_from, self.live_block) = (usize::MAX, Some(Body::ENTRY));
         body.params(Body::ENTRY).iter().for_each(|&param| self.need(param));
-        let has_controls = body.ops().intersects(CONTROLS);
-        if has_controls {
+        self.joins.clear();
+        self.suspects.clear();
+        if body.ops().intersects(CONTROLS) {
             self.index_joins(body);
         }
         for inst in body.unordered().rev() {
-            self.scanned_from = inst.index();
             if !self.is_live[inst.index()] && !has_effect(body, inst) {
                 self.suspects.push(inst);
                 continue;
             }
-            self.is_live[inst.index()] = true;
-            let mut next = Some(inst);
-            while let Some(live) = next {
-                self.need_inputs(body, live, has_controls);
-                next = self.pending.pop();
+            (self.is_live[inst.index()], self.scanned_from) = (true, inst.index());
+            self.need_inputs(body, inst);
+            if !self.pending.is_empty() {
+                self.catch_up(body);
             }
+        }
+    }
+
+    #[inline(never)]
+    fn catch_up(&mut self, body: &Body) {
+        while let Some(inst) = self.pending.pop() {
+            self.need_inputs(body, inst);
         }
     }
 
@@ -112,23 +128,20 @@ impl Liveness {
     }
 
     #[inline(always)]
-    fn need_inputs(&mut self, body: &Body, inst: Inst, has_controls: bool) {
-        let operands = body.operands(inst);
+    fn need_inputs(&mut self, body: &Body, inst: Inst) {
         // What goes to a join is needed only if the value there is.
         let own_operands = match body.op(inst) {
             Op::Loop(_) | Op::Exit(_) | Op::Continue(_) | Op::Repeat => &[],
-            Op::BreakIf => &operands[..1],
-            _ => operands,
+            Op::BreakIf => &body.operands(inst)[..1],
+            _ => body.operands(inst),
         };
         own_operands.iter().for_each(|&operand| self.need(operand));
-        if !has_controls {
-            return;
-        }
-        if let Some(block) = body.block_of(inst) {
-            if self.live_block.replace(block) != Some(block) {
-                body.owner(block).inspect(|&control| self.need(body.control_inst(control).into()));
-            }
-        } else if let Some((join, position)) = self.joins[inst.index()] {
+        let block = body.block_of(inst);
+        if block == self.live_block {
+        } else if let Some(block) = block {
+            self.live_block = Some(block);
+            body.owner(block).inspect(|&control| self.need(body.control_inst(control).into()));
+        } else if let Some(&Some((join, position))) = self.joins.get(inst.index()) {
             self.need_sources(body, join, position as usize);
         }
     }
@@ -146,10 +159,10 @@ impl Liveness {
 
     fn sweep(&mut self, body: &mut Body) {
         let is_live = |value: Value| value.as_inst().is_some_and(|inst| self.is_live[inst.index()]);
-        for inst in self.suspects.drain(..).filter(|&inst| !is_live(inst.into())) {
+        for &inst in self.suspects.iter().filter(|&&inst| !is_live(inst.into())) {
             // The first dead value of a join takes all the others out of it too.
             if matches!(body.op(inst), Op::Param | Op::Result)
-                && let Some((join, position)) = self.joins[inst.index()]
+                && let Some(&Some((join, position))) = self.joins.get(inst.index())
                 && join.values(body).get(position as usize) == Some(&inst.into())
             {
                 self.sources.retain(body, join, |_, value| is_live(value));

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use sinopia_ir_core::layout::Placement;
 use sinopia_ir_core::{
     Access, AddressSpace, Body, Builder, Builtin, BuiltinValue, CallGraph, Function, Global,
-    GlobalId, Io, Member, Module, Op, OpKind, OpSet, Type, Value,
+    GlobalId, GlobalUses, Io, Member, Module, Op, OpKind, OpSet, Type, Value,
 };
 
 use crate::support::values::{apply, take_returned_members};
@@ -24,15 +24,12 @@ pub const PASS: Pass = Pass::new("depth_clamping", |module, options| {
 
 fn run(module: &mut Module, offsets: DepthRangeOffsets) -> Result<(), RaiseError> {
     let graph = CallGraph::new(module);
+    let is_immediate = |id| module.pointer_of(&module.globals[id]).space == AddressSpace::Immediate;
+    let immediates = GlobalUses::new(module, &graph, is_immediate);
     let writers: Vec<_> = module
         .entry_points()
         .filter_map(|(id, function, _)| Some((id, depth_output(module, function)?)))
-        .map(|(id, output)| {
-            let is_immediate = |&global: &GlobalId| {
-                module.pointer_of(&module.globals[global]).space == AddressSpace::Immediate
-            };
-            (id, output, graph.reachable_globals([id]).into_iter().find(is_immediate))
-        })
+        .map(|(id, output)| (id, output, immediates.of(id).next()))
         .collect();
     let mut blocks = FxHashMap::default();
     for &(.., own) in &writers {

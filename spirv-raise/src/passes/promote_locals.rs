@@ -13,7 +13,7 @@ use sinopia_ir_core::{
 use smallvec::SmallVec;
 
 use crate::Pass;
-use crate::support::{has_indices_in_range, reset};
+use crate::support::{has_indices_in_range, path_of, reset};
 
 /// Replaces each variable that is only loaded and stored, whole or at constant indices.
 pub const PASS: Pass = Pass::new("promote_locals", |module, _| {
@@ -38,7 +38,8 @@ const MAX_STORED_SIZE: u32 = 128;
 
 struct Variable {
     inst: Inst,
-    block: Block,
+    /// The control instruction in whose first block it is declared.
+    around: Option<Control>,
     is_promoted: bool,
     may_be_stored: bool,
     credit: i32,
@@ -91,17 +92,16 @@ struct Promotion {
     /// Those same instructions.
     pointers: SmallVec<[Inst; 32]>,
     constructs: Vec<Construct>,
-    carried: Vec<Carried>,
+    carried: SmallVec<[Carried; 16]>,
     open: SmallVec<[Control; 8]>,
-    is_closed: SmallVec<[bool; 32]>,
     /// The promoted variables that the open control instructions carry.
-    active: Vec<Carried>,
+    active: SmallVec<[Carried; 16]>,
 }
 
 impl Promotion {
     #[inline]
     fn owner(&self, pointer: Value) -> Option<usize> {
-        (*self.owners.get(pointer.as_inst()?.index())? as usize).checked_sub(1)
+        (*self.owners.get(pointer.local_index())? as usize).checked_sub(1)
     }
 
     #[inline]
@@ -120,7 +120,6 @@ impl Promotion {
         self.pointers.clear();
         reset(&mut self.owners, body.inst_bound());
         reset(&mut self.constructs, body.control_bound());
-        self.is_closed = SmallVec::from_elem(false, body.block_bound());
         for jump in body.matching(const { OpSet::of(&[OpKind::Exit, OpKind::Continue]) }) {
             if let Op::Exit(control) | Op::Continue(control) = body.op(jump) {
                 self.constructs[control.index()].edges += 1;
@@ -132,7 +131,6 @@ impl Promotion {
             match step {
                 Step::Inst(inst) => self.survey_inst(b, inst, time),
                 Step::Leave(block) => {
-                    self.is_closed[block.index()] = true;
                     if let Some(control) = body.owner(block) {
                         self.constructs[control.index()].is_in_continuing = true;
                     }
@@ -143,36 +141,38 @@ impl Promotion {
         }
     }
 
+    #[inline(always)]
     fn survey_inst(&mut self, b: &Builder<'_>, inst: Inst, time: u32) {
         let (body, op) = (&b.body, b.body.op(inst));
-        let operands = body.operands(inst);
-        if let Some(control) = op.control() {
-            let construct = &mut self.constructs[control.index()];
-            construct.entered_at = time;
-            construct.edges = construct.edges.max(body.blocks(control).len() as i32);
-            self.open.push(control);
-        }
         match op {
+            Op::If(control) | Op::Loop(control) | Op::Switch(control) => {
+                let construct = &mut self.constructs[control.index()];
+                construct.entered_at = time;
+                construct.edges = construct.edges.max(body.blocks(control).len() as i32);
+                self.open.push(control);
+            }
             Op::Var => self.declare(b, inst, time),
             Op::Load | Op::Store => {
-                let Some(owner) = self.promoted_owner(operands[0]) else { return };
+                let Some(owner) = self.promoted_owner(body.operands(inst)[0]) else { return };
                 let variable = &mut self.variables[owner];
                 variable.credit = variable.credit.saturating_add(CREDIT_PER_USE);
                 // A continuing block sees the variables of the loop's body, but not their values.
-                variable.is_promoted = !self.is_closed[variable.block.index()];
+                variable.is_promoted = variable
+                    .around
+                    .is_none_or(|control| !self.constructs[control.index()].is_in_continuing);
                 if op == Op::Store {
                     self.note_store(owner, time);
                 }
             }
             Op::Access => {
-                let Some(owner) = self.owner(operands[0]) else { return };
+                let Some(owner) = self.owner(body.operands(inst)[0]) else { return };
                 self.owners[inst.index()] = owner as u32 + 1;
                 self.pointers.push(inst);
                 self.variables[owner].is_promoted &= has_indices_in_range(b.module, body, inst);
             }
-            Op::Binary(_) | Op::Construct | Op::Swizzle(_) => {}
+            _ if !body.does(inst, &OpSet::TAKE_POINTERS) => {}
             _ => {
-                for &operand in operands {
+                for &operand in body.operands(inst) {
                     if let Some(owner) = self.owner(operand) {
                         self.variables[owner].is_promoted = false;
                     }
@@ -186,7 +186,8 @@ impl Promotion {
         let flags = types.flags(ty);
         self.variables.push(Variable {
             inst,
-            block: b.body.block_of(inst).unwrap_or(Body::ENTRY),
+            around: (self.open.last().copied())
+                .filter(|control| !self.constructs[control.index()].is_in_continuing),
             is_promoted: !flags.intersects(TypeFlags::ADDRESS | TypeFlags::SUBGROUP_MATRIX),
             may_be_stored: ty.is_numeric()
                 || !flags.contains(TypeFlags::ARRAY) && types.size(ty) <= MAX_STORED_SIZE,
@@ -234,10 +235,11 @@ impl Promotion {
                 Step::Enter(block) => self.enter(b, block),
                 Step::End(control) => {
                     let start = self.constructs[control.index()].active.start;
-                    for carried in self.active.drain(start..) {
+                    for carried in &self.active[start..] {
                         let result = b.body.add_result(control, b.ty(carried.at_start));
                         self.variables[carried.variable as usize].assign(&mut b.body, result);
                     }
+                    self.active.truncate(start);
                 }
                 Step::Leave(_) => {}
             }
@@ -250,6 +252,7 @@ impl Promotion {
         }
     }
 
+    #[inline(always)]
     fn rewrite_inst(&mut self, b: &mut Builder<'_>, inst: Inst) {
         match b.body.op(inst) {
             Op::Var => {
@@ -291,30 +294,32 @@ impl Promotion {
         }
     }
 
+    #[inline(always)]
     fn rewrite_memory(&mut self, b: &mut Builder<'_>, inst: Inst, owner: usize) {
         let whole = self.variables[owner].value;
-        let mut path = Operands::new();
-        let mut pointer = b.body.operands(inst)[0];
-        while let Some(access) = b.body.defined_by(pointer, Op::Access) {
-            pointer = b.body.operands(access)[0];
-            path.insert_from_slice(0, &b.body.operands(access)[1..]);
-        }
-        match (b.body.op(inst), path.is_empty()) {
-            (Op::Load, true) => b.replace(inst, whole),
-            (Op::Load, false) => {
-                path.insert(0, whole);
-                b.body.rewrite(inst, Op::Access, b.body.ty(inst), &path);
+        match *b.body.operands(inst) {
+            [pointer, ..] if pointer != self.variables[owner].inst.into() => {
+                self.rewrite_part(b, inst, owner)
             }
-            (_, true) => {
-                let stored = b.body.operand(inst, 1);
+            [_, stored] => {
                 self.variables[owner].assign(&mut b.body, stored);
                 b.body.remove(inst);
             }
-            (_, false) => {
-                path.insert_from_slice(0, &[whole, b.body.operand(inst, 1)]);
-                b.body.rewrite(inst, Op::Insert, b.ty(whole), &path);
-                self.variables[owner].assign(&mut b.body, inst.into());
-            }
+            _ => b.replace(inst, whole),
+        }
+    }
+
+    #[inline(never)]
+    fn rewrite_part(&mut self, b: &mut Builder<'_>, inst: Inst, owner: usize) {
+        let (whole, operands) = (self.variables[owner].value, b.body.operands(inst));
+        let (mut path, stored) = (path_of(&b.body, &operands[..1]), operands.get(1).copied());
+        path[0] = whole;
+        if let Some(stored) = stored {
+            path.insert(1, stored);
+            b.body.rewrite(inst, Op::Insert, b.ty(whole), &path);
+            self.variables[owner].assign(&mut b.body, inst.into());
+        } else {
+            b.body.rewrite(inst, Op::Access, b.body.ty(inst), &path);
         }
     }
 
@@ -342,13 +347,13 @@ impl Promotion {
         }
     }
 
-    fn values(&self, control: Control, wanted: fn(&Carried) -> bool) -> Operands {
+    fn values(&self, control: Control, wanted: impl Fn(&Carried) -> bool) -> Operands {
         let active = &self.active[self.constructs[control.index()].active.clone()];
-        active
-            .iter()
-            .filter(|carried| wanted(carried))
-            .map(|carried| self.variables[carried.variable as usize].value)
-            .collect()
+        let mut values = Operands::new();
+        for carried in active.iter().filter(|carried| wanted(carried)) {
+            values.push(self.variables[carried.variable as usize].value);
+        }
+        values
     }
 
     fn pass_values(
@@ -356,7 +361,7 @@ impl Promotion {
         body: &mut Body,
         inst: Inst,
         control: Control,
-        wanted: fn(&Carried) -> bool,
+        wanted: impl Fn(&Carried) -> bool,
     ) {
         if !self.constructs[control.index()].active.is_empty() {
             body.push_operands(inst, &self.values(control, wanted));

@@ -18,11 +18,10 @@ pub fn chosen(
     let is_chosen = |function: &Function| {
         options.entry_point.as_ref().is_none_or(|name| function.name == *name)
     };
-    let chosen: SmallVec<_> = module
-        .entry_points()
-        .filter(|(_, function, _)| is_chosen(function))
-        .map(|(id, ..)| id)
-        .collect();
+    let mut chosen = SmallVec::new();
+    for (id, ..) in module.entry_points().filter(|(_, function, _)| is_chosen(function)) {
+        chosen.push(id);
+    }
     match &options.entry_point {
         Some(name) if chosen.is_empty() => {
             let available =
@@ -41,7 +40,7 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     if let (Some(name), &[only]) = (&options.rename_entry_point, &roots[..]) {
         module.functions[only].name = name.into();
     }
-    let reach = Reach::new(module, roots);
+    let reach = Reach::new(module, roots.iter().copied());
     module.functions.retain(|id, _| reach.has_function(id));
     module.globals.retain(|id, _| reach.has_global(id));
     Ok(())

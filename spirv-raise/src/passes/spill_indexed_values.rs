@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
     Access, AddressSpace, Body, Builder, Const, FunctionId, Global, GlobalId, Inst, Module, Op,
-    OpKind, OpSet, Position, Step, Type, TypeKind, Value, ValueKind,
+    OpKind, OpSet, Position, Step, Type, TypeFlags, Value, ValueKind,
 };
 use sinopia_ir_validate::Capabilities;
 
@@ -24,11 +24,7 @@ pub const PASS: Pass = Pass::new("spill_indexed_values", |module, _| {
             None => spills.spill(b, access),
         }
     });
-    if module
-        .globals
-        .values()
-        .any(|global| is_descriptor_array(module, module.types.pointee(global.ty)))
-    {
+    if module.types.any(TypeFlags::BINDING_ARRAY) {
         module.rewrite(OpSet::of(&[OpKind::Load]), |b, load| {
             if is_descriptor_array(b.module, b.body.ty(load)) {
                 b.body.remove(load);
@@ -39,13 +35,17 @@ pub const PASS: Pass = Pass::new("spill_indexed_values", |module, _| {
 })
 .accepting(Capabilities::ALLOW_EXPLICIT_LAYOUT);
 
+#[inline]
 fn is_descriptor_array(module: &Module, ty: Type) -> bool {
-    matches!(module.types.kind(ty), TypeKind::BindingArray { .. })
+    module.types.descriptors(ty).1.is_some()
 }
 
 #[inline]
 fn needs_memory(module: &Module, body: &Body, access: Inst) -> bool {
     let operands = body.operands(access);
+    if operands[0].as_global().is_some() {
+        return false;
+    }
     let base = module.type_of(body, operands[0]);
     !base.is_vector()
         && module.types.as_pointer(base).is_none()

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use sinopia_ir_core::{
-    AddressSpace, Body, Builder, Builtin, BuiltinValue, CallGraph, Const, Global, GlobalId, Io,
+    AddressSpace, Body, Builder, Builtin, BuiltinValue, Const, EntryGlobals, Global, GlobalId, Io,
     Length, Module, Param, Scalar, Stage, Type, TypeFlags, TypeKind, Value,
 };
 use sinopia_ir_validate::Capabilities;
+use smallvec::SmallVec;
 
 use crate::support::Budget;
 use crate::{Features, Options, Pass, RaiseError, Safety};
@@ -37,32 +38,20 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     if !module.globals.values().any(|global| needs_zeroing(module, global)) {
         return Ok(());
     }
-    // A lone entry point is taken to use every variable.
-    let graph = module.entry_points().nth(1).map(|_| CallGraph::new(module));
+    let variables = EntryGlobals::new(module, |global| needs_zeroing(module, global));
     let mut budget = Budget::default();
-    let entry_points: Vec<_> = module
-        .entry_points()
-        .filter(|(.., entry)| entry.stage == Stage::Compute)
-        .map(|(id, ..)| id)
-        .collect();
-    for entry_point in entry_points {
+    let mut plans = SmallVec::<[_; 1]>::new();
+    for (entry_point, ..) in module.entry_points().filter(|(.., it)| it.stage == Stage::Compute) {
         let mut plan =
             Plan { module, budget: &mut budget, path: Vec::new(), stores: BTreeMap::new() };
-        let used = graph.as_ref().map_or_else(
-            || module.globals.iter().map(|(id, _)| id).collect(),
-            |graph| graph.reachable_globals([entry_point]),
-        );
-        for id in used.into_iter().filter(|&id| needs_zeroing(module, &module.globals[id])) {
-            plan.add(
-                id,
-                module.pointer_of(&module.globals[id]).pointee,
-                Count { fixed: 1, deferred: None },
-            );
+        for id in variables.of(entry_point) {
+            let once = Count { fixed: 1, deferred: None };
+            plan.add(id, module.pointer_of(&module.globals[id]).pointee, once);
         }
-        let stores = plan.stores;
-        if !stores.is_empty() {
-            module.edit(entry_point, |b| emit(b, &stores));
-        }
+        plans.push((entry_point, plan.stores));
+    }
+    for (entry_point, stores) in plans.iter().filter(|(_, stores)| !stores.is_empty()) {
+        module.edit(*entry_point, |b| emit(b, stores));
     }
     budget.finish("zeroing workgroup memory")
 }

@@ -51,6 +51,7 @@ fn declare(module: &mut Module, builtin: BuiltinValue, ty: Type) -> GlobalId {
 }
 
 /// The type of the variable for a built-in value of type `ty`. Vulkan's sample mask is an array.
+#[inline]
 pub fn stored_type(module: &mut Module, builtin: BuiltinValue, ty: Type) -> Type {
     match builtin {
         BuiltinValue::SampleMask => module.types.array(ty, 1).expect("a mask has a layout"),
@@ -59,6 +60,7 @@ pub fn stored_type(module: &mut Module, builtin: BuiltinValue, ty: Type) -> Type
 }
 
 /// The pointer to the value in a variable that has its [`stored_type`].
+#[inline]
 pub fn value_in(b: &mut Builder<'_>, global: GlobalId, builtin: BuiltinValue) -> Value {
     if builtin == BuiltinValue::SampleMask { b.index(global, 0u32) } else { global.into() }
 }

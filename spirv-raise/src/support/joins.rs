@@ -97,11 +97,11 @@ impl Sources {
 
     /// Drops the values of `join` that `keep` refuses, and the operands that feed them.
     pub fn retain(&self, body: &mut Body, join: Join, keep: impl Fn(&Body, Value) -> bool) {
-        let kept: SmallVec<[bool; 16]> =
-            join.values(body).iter().map(|&value| keep(body, value)).collect();
-        if !kept.contains(&false) {
+        if join.values(body).iter().all(|&value| keep(body, value)) {
             return;
         }
+        let kept: SmallVec<[bool; 16]> =
+            join.values(body).iter().map(|&value| keep(body, value)).collect();
         let filtered = |values: &[Value], first: usize| -> Operands {
             let stays =
                 |at: usize| at.checked_sub(first).and_then(|index| kept.get(index)) != Some(&false);

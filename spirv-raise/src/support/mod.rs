@@ -12,8 +12,8 @@ pub(crate) mod textures;
 pub(crate) mod values;
 
 use sinopia_ir_core::{
-    Block, Body, Builder, Control, Function, FunctionId, Inst, Module, Op, Param, Position, Type,
-    Value,
+    Block, Body, Builder, Control, Function, FunctionId, Inst, Module, Op, Operands, Param,
+    Position, Type, Value,
 };
 
 pub(crate) use self::budget::Budget;
@@ -65,10 +65,29 @@ pub(crate) fn root_of(body: &Body, mut pointer: Value) -> Value {
     body.resolve(pointer)
 }
 
+/// The root and all indices of a path whose base may itself be an access.
+#[inline]
+pub(crate) fn path_of(body: &Body, path: &[Value]) -> Operands {
+    let (mut reversed, mut rest) = (Operands::new(), path);
+    loop {
+        rest[1..].iter().rev().for_each(|&index| reversed.push(index));
+        let Some(inner) = body.defined_by(rest[0], Op::Access) else { break };
+        rest = body.operands(inner);
+    }
+    reversed.push(rest[0]);
+    reversed.reverse();
+    reversed
+}
+
 /// Empties a side table that serves one function after another, and sizes it for the next.
+#[inline]
 pub(crate) fn reset<T: Clone + Default>(table: &mut Vec<T>, length: usize) {
+    if table.capacity() < length {
+        // Growing would copy what is about to be cleared.
+        *table = Vec::with_capacity(length.max(256 / size_of::<T>()));
+    }
     table.clear();
-    table.resize(length, T::default());
+    table.extend(std::iter::repeat_n(T::default(), length));
 }
 
 /// Adds a function whose body `build` makes from its parameters.

@@ -88,11 +88,15 @@ pub(crate) fn length_of(b: &mut Builder<'_>, pointer: Value) -> Value {
 }
 
 /// Whether every index of an access is a constant that is known to be in range.
+#[inline(always)]
 pub(crate) fn has_indices_in_range(module: &Module, body: &Body, access: Inst) -> bool {
     let (types, operands) = (&module.types, body.operands(access));
-    let part = |ty, &index| {
-        let index = module.as_index(index)?;
-        types.element(ty, index).filter(|_| types.length(ty).and_then(Length::fixed) > Some(index))
-    };
-    operands[1..].iter().try_fold(types.pointee(module.type_of(body, operands[0])), part).is_some()
+    let mut ty = types.pointee(module.type_of(body, operands[0]));
+    for &index in &operands[1..] {
+        match module.as_index(index).and_then(|index| types.element_within(ty, index)) {
+            Some(part) => ty = part,
+            None => return false,
+        }
+    }
+    true
 }

@@ -37,6 +37,7 @@ pub fn is_zero(b: &Builder<'_>, value: Value) -> bool {
 }
 
 /// The scalar that a scalar, vector or matrix value is made of.
+#[inline]
 pub fn scalar_of(b: &Builder<'_>, value: Value) -> Scalar {
     b.ty(value).scalar().expect("the value is a scalar, a vector or a matrix")
 }
@@ -56,6 +57,7 @@ pub fn cast(b: &mut Builder<'_>, scalar: Scalar, value: Value) -> Value {
 }
 
 /// The lesser of two `u32`s.
+#[inline]
 pub fn least(b: &mut Builder<'_>, left: Value, right: Value) -> Value {
     match (b.module.as_index(left), b.module.as_index(right)) {
         (Some(left), Some(right)) => b.value(left.min(right)),
@@ -64,6 +66,7 @@ pub fn least(b: &mut Builder<'_>, left: Value, right: Value) -> Value {
 }
 
 /// A call of a built-in function whose result has the type of its first argument.
+#[inline]
 pub fn apply(b: &mut Builder<'_>, builtin: Builtin, arguments: &[Value]) -> Value {
     b.builtin_as(builtin, b.ty(arguments[0]), arguments)
 }
@@ -88,11 +91,31 @@ pub fn take_returned_members(b: &mut Builder<'_>, ret: Inst) -> Operands {
     let count = b.module.types.members(b.ty(value)).len();
     let made = b.body.defined_by(value, Op::Construct);
     let Some(construct) = made.filter(|&inst| b.body.operands(inst).len() == count) else {
-        return (0..count as u32).map(|index| part(b, value, index)).collect();
+        return inserted_members(b, value, count);
     };
     let members = b.operands(construct);
     if b.body.previous(ret) == Some(construct) && !is_in_loop_body(&b.body, ret) {
         b.body.remove(construct);
+    }
+    members
+}
+
+/// The `count` members of a struct, each from the `insert` that put it there if that is near.
+fn inserted_members(b: &mut Builder<'_>, mut whole: Value, count: usize) -> Operands {
+    let unknown = Value::immediate(0);
+    let mut members = Operands::from_elem(unknown, count);
+    for _ in 0..4 * count {
+        let Some(insert) = b.body.defined_by(whole, Op::Insert) else { break };
+        let ([before, inserted, index], depth) =
+            (b.args(insert), b.body.operands(insert).len() - 2);
+        let Some(index) = b.module.as_index(index) else { break };
+        if members[index as usize] == unknown {
+            members[index as usize] = if depth == 1 { inserted } else { part(b, whole, index) };
+        }
+        whole = before;
+    }
+    for (index, member) in (0..).zip(&mut members).filter(|(_, member)| **member == unknown) {
+        *member = part(b, whole, index);
     }
     members
 }
@@ -107,6 +130,7 @@ fn is_in_loop_body(body: &Body, inst: Inst) -> bool {
 ///
 /// # Panics
 /// If it calls none.
+#[inline]
 pub fn builtin_of(b: &Builder<'_>, inst: Inst) -> Builtin {
     let Op::Builtin(builtin) = b.body.op(inst) else { panic!("the instruction is a builtin") };
     builtin

@@ -40,15 +40,18 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         _ => Rules::Std140,
     };
     let mut check = LayoutCheck::new(&module.types, uniform_rules);
-    let chosen: Vec<(GlobalId, Pointer)> = (module
-        .globals
-        .iter()
-        .map(|(id, global)| (id, module.pointer_of(global))))
-    .filter(|&(_, Pointer { space, pointee, .. })| {
-        matches!(module.types.kind(module.types.innermost_element(pointee)), TypeKind::Buffer(_))
-            || space == AddressSpace::Uniform && !check.allows(pointee)
-    })
-    .collect();
+    let has_untyped = module.types.any(TypeFlags::BUFFER);
+    let chosen: Vec<(GlobalId, Pointer)> =
+        (module.globals.iter().map(|(id, global)| (id, module.pointer_of(global))))
+            .filter(|&(_, Pointer { space, pointee, .. })| {
+                has_untyped
+                    && matches!(
+                        module.types.kind(module.types.innermost_element(pointee)),
+                        TypeKind::Buffer(_)
+                    )
+                    || space == AddressSpace::Uniform && !check.allows(pointee)
+            })
+            .collect();
     if chosen.is_empty() {
         return Ok(());
     }

@@ -27,18 +27,19 @@ const LOADS: OpSet = OpSet::of(&[OpKind::Load]);
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let mut twins = Twins::default();
     let has_addresses = module.types.any(TypeFlags::ADDRESS);
-    let buffers: smallvec::SmallVec<[_; 16]> = module
-        .globals
-        .iter()
-        .map(|(id, global)| (id, module.pointer_of(global)))
-        .filter(|(_, pointer)| pointer.space.is_host_shared())
-        .collect();
+    let mut buffers = smallvec::SmallVec::<[_; 16]>::new();
+    for (id, global) in module.globals.iter() {
+        let pointer = module.pointer_of(global);
+        if pointer.space.is_host_shared() {
+            buffers.push((id, pointer));
+        }
+    }
     if has_addresses {
         module.map_types(|types, ty| twins.of(types, ty, Form::Plain));
     } else if buffers.is_empty() {
         return Ok(());
     }
-    for (id, pointer) in buffers {
+    for &(id, pointer) in &buffers {
         let block = twins.of(&mut module.types, pointer.pointee, Form::Block);
         module.globals[id].ty = module.types.repoint(pointer, block);
     }
@@ -75,10 +76,9 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
 
 #[inline]
 fn yields_composite_in_buffer(module: &Module, body: &Body, access: Inst) -> bool {
-    let pointer = |value| module.types.as_pointer(module.type_of(body, value));
-    pointer(access.into())
-        .is_some_and(|part| !part.pointee.is_numeric() && part.space.is_host_shared())
-        && pointer(body.operands(access)[0]).is_some()
+    let (types, ty) = (&module.types, body.ty(access));
+    types.as_pointer(ty).is_some_and(|it| !it.pointee.is_numeric() && it.space.is_host_shared())
+        && types.as_pointer(module.type_of(body, body.operands(access)[0])).is_some()
 }
 
 /// Whether the value that is loaded or stored is the twin of what the pointer now points at.
@@ -90,8 +90,7 @@ fn is_mismatched(module: &Module, body: &Body, inst: Inst, value: Value) -> bool
 
 /// Accesses are combined, so the base of each has its final type already.
 fn retype_access(b: &mut Builder<'_>, access: Inst) {
-    let operands = b.operands(access);
-    if let Some(ty) = typing::result_type(b.module, &b.body, Op::Access, &operands) {
+    if let Some(ty) = typing::result_type(b.module, &b.body, Op::Access, b.body.operands(access)) {
         b.body.set_type(access, ty);
     }
 }
@@ -139,7 +138,7 @@ impl Copier {
     fn copy_for_users(&mut self, b: &mut Builder<'_>, mut loads: FxHashMap<Inst, Loaded>) {
         let mut is_load = vec![false; b.body.inst_bound()];
         loads.keys().for_each(|load| is_load[load.index()] = true);
-        let is_loaded = |value: &Value| value.as_inst().is_some_and(|inst| is_load[inst.index()]);
+        let is_loaded = |value: &Value| is_load.get(value.local_index()) == Some(&true);
         let mut users = Vec::new();
         for inst in b.body.unordered() {
             if b.body.operands(inst).iter().any(is_loaded) {

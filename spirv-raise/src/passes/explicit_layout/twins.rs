@@ -1,10 +1,10 @@
 //! The twin of each array and struct: the same type with an explicit layout.
 
-use rustc_hash::FxHashMap;
 use sinopia_ir_core::{AddressSpace, Array, Struct, Type, TypeFlags, TypeKind, Types};
+use smallvec::SmallVec;
 
 /// Which form of a type is wanted.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
     /// For values, and for memory that only the shader sees. It differs from the original only if
     /// it holds a pointer into a buffer.
@@ -15,8 +15,9 @@ pub(super) enum Form {
     Block,
 }
 
+/// Each form of each struct. Other types are interned, so they need no table.
 #[derive(Default)]
-pub(super) struct Twins(FxHashMap<(Type, Form), Type>);
+pub(super) struct Twins(SmallVec<[[Option<Type>; 3]; 16]>);
 
 impl Twins {
     #[inline]
@@ -40,12 +41,9 @@ impl Twins {
             // It cannot be inside anything, and must be a block even behind a device address.
             form = Form::Block;
         }
-        if let Some(&twin) = self.0.get(&(ty, form)) {
-            return twin;
-        }
         let is_explicit = form != Form::Plain;
         let inner = if is_explicit { Form::Explicit } else { Form::Plain };
-        let twin = match types.kind(ty) {
+        match types.kind(ty) {
             TypeKind::Pointer(pointer) => {
                 let pointee = self.of(types, pointer.pointee, form_in(pointer.space));
                 types.repoint(pointer, pointee)
@@ -63,6 +61,12 @@ impl Twins {
                 types.intern(TypeKind::BindingArray { element, length })
             }
             TypeKind::Struct(id) => {
+                while self.0.len() <= id.index() {
+                    self.0.push([None; 3]);
+                }
+                if let Some(twin) = self.0[id.index()][form as usize] {
+                    return twin;
+                }
                 let mut structure = Struct {
                     explicit_layout: is_explicit,
                     block: form == Form::Block,
@@ -71,12 +75,10 @@ impl Twins {
                 for member in &mut structure.members {
                     member.ty = self.of(types, member.ty, inner);
                 }
-                types.add_struct(structure)
+                *self.0[id.index()][form as usize].insert(types.add_struct(structure))
             }
             _ => ty,
-        };
-        self.0.insert((ty, form), twin);
-        twin
+        }
     }
 }
 

@@ -16,6 +16,10 @@ pub const PASS: Pass = Pass::new("substitute_overrides", run)
     .when(|options| !options.specialization_constants);
 
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
+    if module.overrides.is_empty() && options.overrides.is_empty() {
+        return (module.entry_points())
+            .try_for_each(|(_, function, &entry)| check_workgroup(module, entry, function.span));
+    }
     let mut resolver = Resolver::new(given::values(module, options)?);
     for index in 0..module.functions.bound() {
         if let Some(id) = module.functions.id_at(index)
@@ -28,9 +32,6 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
             check_workgroup(module, entry, module.functions[id].span)?;
             module.functions[id].entry_point = Some(entry);
         }
-    }
-    if module.overrides.is_empty() {
-        return Ok(());
     }
     let had_deferred_sizes = module.types.any(TypeFlags::DEFERRED_SIZED);
     map_lengths(module, |module, count, span| {

@@ -4,15 +4,14 @@
 
 use sinopia_ir_core::{Builder, Inst, Op, OpKind, OpSet, Operands, Scalar, Type};
 
-use super::Guard;
+use super::{Context, Guard};
 use crate::support::placeholders;
-use crate::support::ranges::Ranges;
-use crate::{Options, Pass, Safety};
+use crate::{Pass, Safety};
 
 /// Gives each loop that may not end a 64-bit countdown.
 /// [`remove_unreachable`](crate::passes::remove_unreachable) has to follow.
 pub const PASS: Pass =
-    Pass::new("bound_loops", |module, options| super::run(module, options, &[&GUARD]));
+    Pass::new("bound_loops", |module, options| super::run(module, options, GUARD.switch));
 
 pub(super) const GUARD: Guard = Guard {
     switch: Safety::LOOP_BOUNDING,
@@ -21,7 +20,7 @@ pub(super) const GUARD: Guard = Guard {
     apply,
 };
 
-fn apply(b: &mut Builder<'_>, inst: Inst, ranges: &Ranges, _: &Options) {
+fn apply(b: &mut Builder<'_>, inst: Inst, &mut Context { ranges, .. }: &mut Context<'_>) {
     let Op::Loop(control) = b.body.op(inst) else { return };
     let [head, continuing] = b.body.block_pair(control);
     let back_edge =

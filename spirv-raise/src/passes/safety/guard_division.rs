@@ -2,14 +2,13 @@
 
 use sinopia_ir_core::{BinaryOp, Builder, Inst, Op, OpSet};
 
-use super::{Guard, yields_integer};
-use crate::support::ranges::Ranges;
-use crate::{Options, Pass, Safety};
+use super::{Context, Guard, yields_integer};
+use crate::{Pass, Safety};
 
 /// Divides by 1 in place of 0, and in place of -1 where the quotient would overflow. A remainder
 /// with a negative operand, which Vulkan leaves undefined, is worked out from the quotient.
 pub const PASS: Pass =
-    Pass::new("guard_division", |module, options| super::run(module, options, &[&GUARD]));
+    Pass::new("guard_division", |module, options| super::run(module, options, GUARD.switch));
 
 pub(super) const GUARD: Guard = Guard {
     switch: Safety::DIVISION_GUARDS,
@@ -18,7 +17,7 @@ pub(super) const GUARD: Guard = Guard {
     apply,
 };
 
-fn apply(b: &mut Builder<'_>, inst: Inst, ranges: &Ranges, _: &Options) {
+fn apply(b: &mut Builder<'_>, inst: Inst, &mut Context { ranges, .. }: &mut Context<'_>) {
     let ty = b.body.ty(inst);
     let Some(scalar) = ty.scalar() else { return };
     let [dividend, divisor] = b.args(inst);

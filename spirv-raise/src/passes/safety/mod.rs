@@ -10,18 +10,16 @@ pub mod mask_shifts;
 pub mod wrap_signed;
 
 use sinopia_ir_core::{Body, Builder, Inst, LocalIndex, Module, OpSet};
-use smallvec::SmallVec;
 
+use self::clamp_indices::LastIndices;
 use crate::support::ranges::Ranges;
+use crate::support::reset;
 use crate::{Options, Pass, RaiseError, Safety};
 
 /// Applies each guard that [`Options::safety`] asks for.
-pub const PASS: Pass = Pass::new("safety", |module, options| {
-    let guards = GUARDS.iter().filter(|guard| options.safety.contains(guard.switch));
-    run(module, options, &guards.collect::<SmallVec<[_; GUARDS.len()]>>())
-});
+pub const PASS: Pass = Pass::new("safety", |module, options| run(module, options, options.safety));
 
-const GUARDS: &[Guard] = &[
+const GUARDS: [Guard; 5] = [
     clamp_indices::GUARD,
     bound_loops::GUARD,
     guard_division::GUARD,
@@ -30,51 +28,91 @@ const GUARDS: &[Guard] = &[
 ];
 
 /// A check that some instructions need. No two guards share an operation.
+#[derive(Clone, Copy)]
 struct Guard {
     switch: Safety,
     ops: OpSet,
     /// Whether an instruction may need the check, as far as its own operands tell.
     may_need: fn(&Module, &Body, Inst) -> bool,
     /// Adds the check, unless the ranges show that it cannot fire.
-    apply: fn(&mut Builder<'_>, Inst, &Ranges, &Options),
+    apply: fn(&mut Builder<'_>, Inst, &mut Context<'_>),
 }
 
-fn run(module: &mut Module, options: &Options, guards: &[&Guard]) -> Result<(), RaiseError> {
-    let ops = guards.iter().fold(OpSet::EMPTY, |ops, guard| ops.union(guard.ops));
-    let mut ranges = Ranges::default();
-    for index in 0..module.functions.bound() {
-        let Some(id) = module.functions.id_at(index) else { continue };
-        let body = &module.functions[id].body;
-        // For each instruction, the position of its guard plus one.
-        let mut chosen = SmallVec::<[u8; 256]>::new();
-        let mut remaining = 0;
+/// What a guard has at hand.
+struct Context<'a> {
+    ranges: &'a Ranges,
+    options: &'a Options,
+    last_indices: &'a mut LastIndices,
+}
+
+/// The instructions of a function that may need a guard.
+#[derive(Default)]
+struct Chosen {
+    /// For each instruction, the position of its guard plus one.
+    guards: Vec<u8>,
+    count: usize,
+}
+
+impl Chosen {
+    /// Each guard gets a loop of its own, with its test inlined.
+    #[inline(always)]
+    fn add<const GUARD: usize>(&mut self, module: &Module, body: &Body, switches: Safety) {
+        let Guard { switch, ops, may_need, .. } = const { GUARDS[GUARD] };
+        if !switches.contains(switch) {
+            return;
+        }
         for inst in body.matching(ops) {
-            if let Some(at) = guards.iter().position(|guard| guard.ops.contains(body.op(inst)))
-                && (guards[at].may_need)(module, body, inst)
-            {
-                if chosen.is_empty() {
-                    chosen = SmallVec::from_elem(0, body.inst_bound());
+            if may_need(module, body, inst) {
+                if self.count == 0 {
+                    reset(&mut self.guards, body.inst_bound());
                 }
-                chosen[inst.index()] = at as u8 + 1;
-                remaining += 1;
+                self.guards[inst.index()] = GUARD as u8 + 1;
+                self.count += 1;
             }
         }
-        if remaining == 0 {
+    }
+
+    fn find(&mut self, module: &Module, body: &Body, switches: Safety) {
+        const { assert!(GUARDS.len() == 5) };
+        self.count = 0;
+        self.add::<0>(module, body, switches);
+        self.add::<1>(module, body, switches);
+        self.add::<2>(module, body, switches);
+        self.add::<3>(module, body, switches);
+        self.add::<4>(module, body, switches);
+    }
+
+    #[inline]
+    fn take(&mut self, inst: Inst) -> Option<&'static Guard> {
+        let guard = GUARDS.get(usize::from(*self.guards.get(inst.index())?).wrapping_sub(1))?;
+        self.count -= 1;
+        Some(guard)
+    }
+}
+
+fn run(module: &mut Module, options: &Options, switches: Safety) -> Result<(), RaiseError> {
+    let (mut chosen, mut shared) = (Chosen::default(), None);
+    for index in 0..module.functions.bound() {
+        let Some(id) = module.functions.id_at(index) else { continue };
+        chosen.find(module, &module.functions[id].body, switches);
+        if chosen.count == 0 {
             continue;
         }
+        let (ranges, last_indices): &mut (Ranges, _) = shared.get_or_insert_default();
         module.edit(id, |b| {
             ranges.walk(b, |b, inst, ranges| {
-                if let Some(at) = chosen.get(inst.index()).and_then(|at| at.checked_sub(1)) {
-                    (guards[usize::from(at)].apply)(b.before(inst), inst, ranges, options);
-                    remaining -= 1;
+                if let Some(guard) = chosen.take(inst) {
+                    let context = &mut Context { ranges, options, last_indices };
+                    (guard.apply)(b.before(inst), inst, context);
                 }
-                remaining > 0
+                chosen.count > 0
             });
         });
     }
     Ok(())
 }
 
+#[inline]
 fn yields_integer(_: &Module, body: &Body, inst: Inst) -> bool {
     body.ty(inst).scalar().is_some_and(|scalar| scalar.is_integer())
 }

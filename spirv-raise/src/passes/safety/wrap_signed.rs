@@ -5,14 +5,14 @@
 
 use sinopia_ir_core::{BinaryOp, Builder, Inst, Op, OpKind, OpSet, Scalar, UnaryOp, Value};
 
-use super::Guard;
-use crate::support::ranges::{Range, Ranges};
+use super::{Context, Guard};
+use crate::support::ranges::Range;
 use crate::support::values::cast;
-use crate::{Options, Pass, Safety};
+use crate::{Pass, Safety};
 
 /// Does signed addition, subtraction, multiplication and negation that may overflow as unsigned.
 pub const PASS: Pass =
-    Pass::new("wrap_signed", |module, options| super::run(module, options, &[&GUARD]));
+    Pass::new("wrap_signed", |module, options| super::run(module, options, GUARD.switch));
 
 pub(super) const GUARD: Guard = Guard {
     switch: Safety::SIGNED_WRAPPING,
@@ -22,7 +22,7 @@ pub(super) const GUARD: Guard = Guard {
     apply,
 };
 
-fn apply(b: &mut Builder<'_>, inst: Inst, ranges: &Ranges, _: &Options) {
+fn apply(b: &mut Builder<'_>, inst: Inst, &mut Context { ranges, .. }: &mut Context<'_>) {
     let ty = b.body.ty(inst);
     let (op, [left, right]) = match b.body.op(inst) {
         Op::Binary(op) => (op, b.args(inst)),
@@ -39,7 +39,7 @@ fn apply(b: &mut Builder<'_>, inst: Inst, ranges: &Ranges, _: &Options) {
     if fits() != Some(true) {
         let (left, right) =
             (unsigned(b, scalar.unsigned(), left), unsigned(b, scalar.unsigned(), right));
-        let result = b.binary(op, left, right);
+        let result = b.emit(Op::Binary(op), ty.with_scalar(scalar.unsigned()), &[left, right]);
         b.body.rewrite(inst, Op::Bitcast, ty, &[result]);
     }
 }

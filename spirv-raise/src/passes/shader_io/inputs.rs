@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
     Access, AddressSpace, BindingPoint, Body, Builder, Builtin, BuiltinValue, Dimension, Global,
-    GlobalId, Module, Op, Sampling, Scalar, Texture, TextureClass, Type, TypeKind, Value,
+    Io, Module, Op, Param, Sampling, Scalar, Texture, TextureClass, Type, TypeKind, Value,
 };
 
 use super::uses::{Input, Uses};
@@ -23,15 +23,17 @@ pub struct Inputs {
 }
 
 /// Whether an input makes a fragment shader run once for each sample, even if it is never read.
-fn shades_samples(port: &Port) -> bool {
-    port.io.builtin == Some(BuiltinValue::SampleIndex) || port.io.sampling == Some(Sampling::Sample)
+#[inline]
+fn shades_samples(io: &Io) -> bool {
+    io.builtin == Some(BuiltinValue::SampleIndex) || io.sampling == Some(Sampling::Sample)
 }
 
-/// Keeps such an input in the interface, whatever becomes of its load.
-fn keep(b: &mut Builder<'_>, port: &Port, global: GlobalId) {
-    if shades_samples(port) {
-        b.emit(Op::Mention, Type::VOID, &[global.into()]);
-    }
+fn runs_per_sample(b: &Builder<'_>, interface: Interface<'_>, declared: &[Param]) -> bool {
+    let members = declared.iter().flat_map(|param| b.module.types.members(param.ty));
+    declared.iter().map(|param| &param.io).chain(members.map(|member| &member.io)).any(|io| {
+        let color = io.color.and_then(|color| interface.color_input(color));
+        shades_samples(io) || color.is_some_and(|input| input.multisampled)
+    })
 }
 
 impl Inputs {
@@ -45,49 +47,60 @@ impl Inputs {
 
     /// Loads the inputs at the start of an entry point, in place of its parameters.
     pub fn replace_params(&mut self, b: &mut Builder<'_>, interface: Interface<'_>) {
+        let declared = std::mem::take(&mut b.module.functions[b.function].params);
         let mut uses = Uses::default();
-        uses.find(b);
-        let per_sample = uses.inputs.iter().any(|Input { port, .. }| {
-            let color = port.io.color.and_then(|color| interface.color_input(color));
-            shades_samples(port) || color.is_some_and(|input| input.multisampled)
-        });
+        uses.find(b, &declared);
         (b.position, b.span) = (b.body.start_of(Body::ENTRY), b.module.functions[b.function].span);
-        for input in &mut uses.inputs {
-            if input.is_used || shades_samples(&input.port) {
-                let value = self.load(b, interface, &input.port, per_sample);
-                input.define(b, value);
+        let mut inputs = uses.inputs.iter_mut();
+        for param in &declared {
+            for (index, input) in (0..Port::count(&b.module.types, param.ty)).zip(&mut inputs) {
+                let port = Port::of(&b.module.types, param, index);
+                if input.is_used || shades_samples(&port.io) {
+                    self.load(b, interface, &declared, port, input);
+                }
             }
         }
         uses.rewrite(b);
     }
 
+    #[inline(always)]
     fn load(
         &mut self,
         b: &mut Builder<'_>,
         interface: Interface<'_>,
-        port: &Port,
-        per_sample: bool,
-    ) -> Value {
-        let value = match (port.io.builtin, port.io.color) {
-            (Some(BuiltinValue::GlobalInvocationIndex), _) => return self.global_index(b),
-            (Some(BuiltinValue::WorkgroupIndex), _) => return self.workgroup_index(b),
-            (Some(BuiltinValue::Position), _) if per_sample => {
-                return self.pixel_centre(b, port.ty);
+        declared: &[Param],
+        port: Port,
+        input: &mut Input,
+    ) {
+        let Port { ty, io, .. } = port;
+        let value = match (io.builtin, io.color) {
+            (Some(BuiltinValue::GlobalInvocationIndex), _) => self.global_index(b),
+            (Some(BuiltinValue::WorkgroupIndex), _) => self.workgroup_index(b),
+            (Some(BuiltinValue::Position), _) if runs_per_sample(b, interface, declared) => {
+                self.pixel_centre(b, ty)
             }
-            (Some(builtin), _) => {
-                let global = self.builtins.variable(b.module, builtin, port.ty);
-                keep(b, port, global);
-                return self.builtins.load(b, builtin, port.ty);
+            (Some(BuiltinValue::SampleMask), _) => {
+                self.builtins.load(b, BuiltinValue::SampleMask, ty)
             }
-            (_, Some(color)) => self.fetch(b, interface, port, color),
-            _ => {
-                let global =
-                    interface.declare(b, AddressSpace::Input, port, interface.carried(port.ty));
-                keep(b, port, global);
+            (None, Some(color)) => self.fetch(b, interface, &port, color),
+            (builtin, _) => {
+                let carried = interface.carried(ty);
+                let global = match builtin {
+                    Some(builtin) => self.builtins.variable(b.module, builtin, ty),
+                    None => interface.declare(b, AddressSpace::Input, port, carried),
+                };
+                if shades_samples(&io) {
+                    // That keeps it in the interface, whatever becomes of its load.
+                    b.emit(Op::Mention, Type::VOID, &[global.into()]);
+                }
+                if carried == ty {
+                    return input.define(b, Op::Load, ty, &[global.into()]);
+                }
                 b.load(global)
             }
         };
-        port.ty.scalar().map_or(value, |scalar| b.convert(scalar, value))
+        let value = ty.scalar().map_or(value, |scalar| b.convert(scalar, value));
+        input.adopt(b, value);
     }
 
     /// When it shades each sample, Vulkan gives the sample's position, and WGSL still the pixel's.

@@ -8,8 +8,8 @@ mod outputs;
 mod uses;
 
 use sinopia_ir_core::{
-    AddressSpace, Builder, Global, GlobalId, Interpolation, Io, Module, Name, Scalar, Stage, Type,
-    Types,
+    AddressSpace, Builder, Global, GlobalId, Interpolation, Io, Module, Name, Param, Scalar, Stage,
+    Type, Types,
 };
 use sinopia_ir_validate::Capabilities;
 
@@ -55,11 +55,21 @@ struct Port {
     io: Io,
 }
 
-/// The ports of a parameter or a result.
-fn ports(types: &Types, name: &Name, ty: Type, io: Io) -> impl Iterator<Item = Port> {
-    let members = types.members(ty);
-    let whole = members.is_empty().then(|| Port { name: name.clone(), ty, io });
-    members.iter().map(|m| Port { name: m.name.clone(), ty: m.ty, io: m.io }).chain(whole)
+impl Port {
+    /// How many ports a parameter or a result of this type has.
+    #[inline]
+    fn count(types: &Types, ty: Type) -> usize {
+        types.members(ty).len().max(1)
+    }
+
+    /// One of the ports of a parameter or a result.
+    #[inline]
+    fn of(types: &Types, whole: &Param, index: usize) -> Self {
+        match types.members(whole.ty).get(index) {
+            Some(member) => Self { name: member.name.clone(), ty: member.ty, io: member.io },
+            None => Self { name: whole.name.clone(), ty: whole.ty, io: whole.io },
+        }
+    }
 }
 
 /// The entry point being changed.
@@ -71,6 +81,7 @@ struct Interface<'a> {
 
 impl Interface<'_> {
     /// The type in which a value crosses between stages. Narrow ones need a device feature.
+    #[inline]
     fn carried(self, ty: Type) -> Type {
         let has_16_bits = self.options.features.contains(Features::IO_16BIT);
         match ty.scalar() {
@@ -88,11 +99,12 @@ impl Interface<'_> {
     }
 
     /// Adds the variable for a port, to hold a `stored`.
+    #[inline(always)]
     fn declare(
         self,
         b: &mut Builder<'_>,
         space: AddressSpace,
-        port: &Port,
+        port: Port,
         stored: Type,
     ) -> GlobalId {
         let mut io = port.io;
@@ -105,6 +117,6 @@ impl Interface<'_> {
             io.interpolation = Some(Interpolation::Flat);
         }
         let ty = b.module.types.pointer(space, stored, space.default_access());
-        b.module.globals.add(Global { io, ..Global::new(port.name.clone(), ty) })
+        b.module.globals.add(Global { io, ..Global::new(port.name, ty) })
     }
 }

@@ -3,40 +3,52 @@
 
 use std::ops::Range;
 
-use sinopia_ir_core::{Body, Builder, Inst, LocalIndex, Op, Operands, Position, Value};
+use sinopia_ir_core::{
+    Body, Builder, Inst, LocalIndex, Op, Operands, Param, Position, Type, Value,
+};
 use smallvec::SmallVec;
 
-use super::{Port, ports};
+use super::Port;
 
 /// A port of a parameter.
+#[derive(Clone, Copy)]
 pub struct Input {
-    pub port: Port,
     pub is_used: bool,
     /// The instruction that yields its value, once there is one.
     holder: Option<Inst>,
 }
 
 impl Input {
-    /// Says that the instruction just added yields the input. One that stood for it already takes
-    /// that one's place, so that no use has to change.
-    pub fn define(&mut self, b: &mut Builder<'_>, value: Value) {
+    /// Makes the input what `op` yields, at the builder's position. An instruction that stood for
+    /// it already becomes that one, so that no use has to change.
+    #[inline]
+    pub fn define(&mut self, b: &mut Builder<'_>, op: Op, ty: Type, operands: &[Value]) {
+        let Some(holder) = self.holder else {
+            self.holder = b.emit(op, ty, operands).as_inst();
+            return;
+        };
+        if b.position == Position::Before(holder) {
+            b.position = b.body.after(holder);
+        } else {
+            b.body.move_to(holder, b.position);
+        }
+        b.body.rewrite(holder, op, ty, operands);
+    }
+
+    /// Says that the instruction just added yields the input.
+    pub fn adopt(&mut self, b: &mut Builder<'_>, value: Value) {
         let added = value.as_inst().expect("an input is loaded");
-        match self.holder {
-            Some(holder) => take_place(b, holder, added),
-            None => self.holder = Some(added),
+        if self.holder.is_none() {
+            self.holder = Some(added);
+        } else {
+            self.define(b, b.body.op(added), b.body.ty(added), &b.operands(added));
+            b.body.remove(added);
         }
     }
 
     fn value(&self) -> Value {
         self.holder.expect("an input that is used is defined").into()
     }
-}
-
-fn take_place(b: &mut Builder<'_>, holder: Inst, added: Inst) {
-    b.body.rewrite(holder, b.body.op(added), b.body.ty(added), &b.operands(added));
-    b.body.move_to(holder, Position::Before(added));
-    b.body.remove(added);
-    b.position = b.body.after(holder);
 }
 
 struct Parameter {
@@ -49,49 +61,58 @@ struct Parameter {
 /// The parameters of a function.
 #[derive(Default)]
 pub struct Uses {
-    pub inputs: SmallVec<[Input; 8]>,
-    parameters: SmallVec<[Parameter; 4]>,
+    /// The ports of each parameter in turn.
+    pub inputs: SmallVec<[Input; 16]>,
+    parameters: SmallVec<[Parameter; 8]>,
     /// The instructions that pick from an input, other than its holder.
     picks: SmallVec<[(Inst, usize); 16]>,
 }
 
 impl Uses {
-    /// Takes the parameters from the function, and finds their uses.
-    pub fn find(&mut self, b: &mut Builder<'_>) {
-        let declared = std::mem::take(&mut b.module.functions[b.function].params);
+    /// Finds the uses of the parameters, which are `declared`.
+    pub fn find(&mut self, b: &Builder<'_>, declared: &[Param]) {
         let insts = b.body.params(Body::ENTRY).iter().filter_map(|value| value.as_inst());
-        let (mut lowest, mut highest) = (usize::MAX, 0);
         for (param, inst) in declared.iter().zip(insts) {
-            let (first, is_struct) =
-                (self.inputs.len(), b.module.types.as_struct(param.ty).is_some());
-            let holder = (!is_struct).then_some(inst);
-            for port in ports(&b.module.types, &param.name, param.ty, param.io) {
-                self.inputs.push(Input { port, is_used: false, holder });
+            let first = self.inputs.len();
+            let is_struct = b.module.types.as_struct(param.ty).is_some();
+            for _ in 0..Port::count(&b.module.types, param.ty) {
+                self.inputs.push(Input { is_used: false, holder: (!is_struct).then_some(inst) });
             }
             let inputs = first..self.inputs.len();
             self.parameters.push(Parameter { inst, inputs, is_struct, is_used_whole: false });
-            (lowest, highest) = (lowest.min(inst.index()), highest.max(inst.index()));
         }
         // Each was made after the one before, unless the caller has reordered them.
         self.parameters.sort_unstable_by_key(|parameter| parameter.inst.index());
+        let [Some(lowest), Some(highest)] =
+            [self.parameters.first(), self.parameters.last()].map(|it| Some(it?.inst.index()))
+        else {
+            return;
+        };
+        let mut unsettled = self.parameters.len();
         for user in b.body.unordered() {
-            for used in b.body.operands(user).iter().filter_map(|operand| operand.as_inst()) {
-                if (lowest..=highest).contains(&used.index()) {
-                    self.note(b, user, used);
+            for operand in b.body.operands(user) {
+                if operand.local_index().wrapping_sub(lowest) <= highest - lowest {
+                    unsettled -= usize::from(self.note(b, user, operand.local_index()));
+                    if unsettled == 0 {
+                        return;
+                    }
                 }
             }
         }
     }
 
-    fn note(&mut self, b: &Builder<'_>, user: Inst, used: Inst) {
-        let Ok(index) = self.parameters.binary_search_by_key(&used.index(), |p| p.inst.index())
-        else {
-            return;
+    /// Takes note of one use, and says whether it settles a parameter, whose further uses then do
+    /// not matter.
+    #[inline]
+    fn note(&mut self, b: &Builder<'_>, user: Inst, used: usize) -> bool {
+        let Ok(index) = self.parameters.binary_search_by_key(&used, |it| it.inst.index()) else {
+            return false;
         };
         let parameter = &mut self.parameters[index];
-        if let (Op::Access, &[_, member, ref further @ ..]) =
-            (b.body.op(user), b.body.operands(user))
-            && let Some(member) = b.module.as_index(member).filter(|_| parameter.is_struct)
+        if parameter.is_struct
+            && let (Op::Access, &[_, member, ref further @ ..]) =
+                (b.body.op(user), b.body.operands(user))
+            && let Some(member) = b.module.as_index(member)
         {
             let index = parameter.inputs.start + member as usize;
             let input = &mut self.inputs[index];
@@ -103,7 +124,9 @@ impl Uses {
             }
         } else if !std::mem::replace(&mut parameter.is_used_whole, true) {
             self.inputs[parameter.inputs.clone()].iter_mut().for_each(|input| input.is_used = true);
+            return !parameter.is_struct;
         }
+        false
     }
 
     /// Removes the parameters, once each input that is used has been defined.

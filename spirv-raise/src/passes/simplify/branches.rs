@@ -1,6 +1,6 @@
 //! `if`s that need not branch.
 
-use sinopia_ir_core::{BinaryOp, Block, Builder, Control, Inst, Op, Position, Type, Value, Walk};
+use sinopia_ir_core::{BinaryOp, Block, Builder, Control, Inst, Op, Position, Type, Value};
 
 /// The most instructions, and results, that an `if` may have for both its blocks to run in its
 /// place.
@@ -19,18 +19,18 @@ fn hoist(b: &mut Builder<'_>, block: Block, to: Position) {
     }
 }
 
-/// Replaces an `if` whose condition is a constant with the block that it takes.
-pub(super) fn take_constant_branch(b: &mut Builder<'_>, control: Control, walk: &mut Walk) {
+/// Moves the block that an `if` with a constant condition takes to just after it, and says whether
+/// it did. The `if` is then to be removed.
+pub(super) fn take_constant_branch(b: &mut Builder<'_>, control: Control) -> bool {
     let inst = b.body.control_inst(control);
-    let Some(condition) = b.module.as_literal(b.body.operands(inst)[0]) else { return };
+    let Some(condition) = b.module.as_literal(b.body.operands(inst)[0]) else { return false };
     let taken = b.body.block_pair(control)[usize::from(!condition.to_bool())];
-    let Some(exit) = own_exit(b, control, taken) else { return };
+    let Some(exit) = own_exit(b, control, taken) else { return false };
     hoist(b, taken, b.body.after(inst));
     for index in 0..b.body.results(control).len() {
         replace_result(b, control, index, b.body.operand(exit, index));
     }
-    walk.resume_after(&b.body, inst);
-    b.body.remove(inst);
+    true
 }
 
 /// Replaces a small `if` that only computes values with `select`s. The builder is just before it.

@@ -1,30 +1,39 @@
 //! Instructions whose result follows from their operands' definitions.
 
 use sinopia_ir_core::eval::{self, Mode};
-use sinopia_ir_core::{
-    BinaryOp, Builder, Builtin, Const, Inst, Op, Swizzle, Type, TypeFlags, Value,
-};
+use sinopia_ir_core::{BinaryOp, Body, Builder, Builtin, Const, Inst, Op, Swizzle, Type, Value};
 use smallvec::SmallVec;
 
 /// How far an access looks back through the instructions that built its composite.
 const MAX_LOOK_BACK: usize = 8;
 
 /// A value that `inst` equals. Where there is none, it may still make `inst` simpler in place.
-#[inline]
+#[inline(always)]
 pub(super) fn fold(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
+    // Most instructions are of these two kinds, and plainly have nothing to fold.
+    match (b.body.op(inst), b.body.operands(inst)) {
+        (Op::Binary(_), &[left, right]) if left.as_inst().and(right.as_inst()).is_some() => None,
+        (Op::Access, &[base, ..]) if base.as_const().is_none() && !is_built(&b.body, base) => None,
+        _ => try_fold(b, inst),
+    }
+}
+
+/// Whether a composite is put together in a way that [`extract`] sees through.
+#[inline]
+fn is_built(body: &Body, value: Value) -> bool {
+    let builds = |inst| matches!(body.op(inst), Op::Construct | Op::Insert | Op::Swizzle(_));
+    value.as_inst().is_some_and(builds)
+}
+
+#[inline(never)]
+fn try_fold(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
     let (op, operands) = (b.body.op(inst), b.body.operands(inst));
     if operands.iter().all(|operand| operand.as_const().is_some()) {
         return evaluate(b, inst);
     }
     match (op, operands) {
-        (Op::Access, &[base, index])
-            if !b.module.types.flags(b.body.ty(inst)).contains(TypeFlags::POINTER) =>
-        {
-            extract(b, inst, base, b.module.as_index(index)?)
-        }
-        (Op::Swizzle(swizzle), &[vector]) => {
-            shuffle(b, inst, vector, &swizzle.components().collect::<SmallVec<[u8; 4]>>())
-        }
+        (Op::Access, &[base, index]) => extract(b, inst, base, b.module.as_index(index)?),
+        (Op::Swizzle(swizzle), &[vector]) => shuffle(b, inst, vector, swizzle),
         (Op::Construct, _) if b.body.ty(inst).is_vector() => regather(b, inst),
         (Op::Insert, &[_, _, _]) if b.body.ty(inst).is_vector() => overwrite(b, inst),
         (Op::Binary(op), &[left, right]) => identity(b, inst, op, left, right),
@@ -37,6 +46,7 @@ pub(super) fn fold(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
 }
 
 /// Floats fold only where WGSL's own evaluation has an answer, so that no infinity or NaN is made.
+#[inline(never)]
 fn evaluate(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
     let (op, ty) = (b.body.op(inst), b.body.ty(inst));
     if !eval::is_evaluable(op) {
@@ -94,20 +104,22 @@ fn extract(b: &mut Builder<'_>, inst: Inst, mut base: Value, mut index: u32) -> 
     None
 }
 
-/// Makes `inst` take `components` of `vector`, or of the vector that that is a swizzle of.
-fn shuffle(b: &mut Builder<'_>, inst: Inst, mut vector: Value, components: &[u8]) -> Option<Value> {
-    let mut components = SmallVec::<[u8; 4]>::from_slice(components);
+/// Makes `inst` a swizzle of `vector`, or of the vector that that is a swizzle of.
+fn shuffle(
+    b: &mut Builder<'_>,
+    inst: Inst,
+    mut vector: Value,
+    mut swizzle: Swizzle,
+) -> Option<Value> {
     if let Some(source) = vector.as_inst()
         && let Op::Swizzle(inner) = b.body.op(source)
     {
-        let inner: SmallVec<[u8; 4]> = inner.components().collect();
-        components.iter_mut().for_each(|component| *component = inner[usize::from(*component)]);
-        vector = b.body.operand(source, 0);
+        (vector, swizzle) = (b.body.operand(source, 0), inner.then(swizzle));
     }
-    if components.iter().copied().eq(0..b.ty(vector).width()) {
+    if swizzle.components().eq(0..b.ty(vector).width()) {
         return Some(vector);
     }
-    let op = Op::Swizzle(Swizzle::new(&components));
+    let op = Op::Swizzle(swizzle);
     if (op, &[vector][..]) != (b.body.op(inst), b.body.operands(inst)) {
         b.body.rewrite(inst, op, b.body.ty(inst), &[vector]);
     }
@@ -116,21 +128,23 @@ fn shuffle(b: &mut Builder<'_>, inst: Inst, mut vector: Value, components: &[u8]
 
 /// A vector that is made only of components of one other vector is a swizzle of it.
 fn regather(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
-    let (mut source, mut components) = (None, SmallVec::<[u8; 4]>::new());
-    for &part in b.body.operands(inst) {
+    let (mut source, mut components) = (None, [0; 4]);
+    for (at, &part) in b.body.operands(inst).iter().enumerate() {
         let access = b.body.defined_by(part, Op::Access)?;
         let &[vector, index] = b.body.operands(access) else { return None };
         let width = b.ty(vector).width();
         if !b.ty(vector).is_vector() || *source.get_or_insert(vector) != vector {
             return None;
         }
-        components.push(b.module.as_index(index).filter(|&index| index < width.into())? as u8);
+        // One scalar stands for every component.
+        components[at..]
+            .fill(b.module.as_index(index).filter(|&index| index < width.into())? as u8);
     }
-    components.resize(b.body.ty(inst).width().into(), components[0]);
-    shuffle(b, inst, source?, &components)
+    shuffle(b, inst, source?, Swizzle::new(&components[..b.body.ty(inst).width().into()]))
 }
 
 /// A vector whose components have all been inserted in turn is made from them.
+#[inline(never)]
 fn overwrite(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
     let ty = b.body.ty(inst);
     let (mut parts, mut source) = ([None; 4], inst);
@@ -145,7 +159,7 @@ fn overwrite(b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
     let parts: SmallVec<[Value; 4]> =
         parts[..ty.width().into()].iter().copied().collect::<Option<_>>()?;
     b.body.rewrite(inst, Op::Construct, ty, &parts);
-    fold(b, inst)
+    try_fold(b, inst)
 }
 
 /// Integer operators with a neutral operand.

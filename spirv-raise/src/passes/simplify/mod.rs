@@ -6,8 +6,9 @@ mod branches;
 mod fold;
 mod reuse;
 
-use sinopia_ir_core::{Block, Body, Builder, Inst, LocalIndex, Op, OpSet, Step, Value, Walk};
-use smallvec::SmallVec;
+use sinopia_ir_core::{
+    Block, Body, Builder, Control, Inst, LocalIndex, Op, OpSet, Step, Value, Walk,
+};
 
 use self::reuse::Available;
 use crate::Pass;
@@ -26,24 +27,40 @@ pub const PASS: Pass = Pass::new("simplify", |module, _| {
 /// Which values can be used at the current point of the walk.
 #[derive(Default)]
 struct Scopes {
-    /// The block that defines each instruction, parameter and result that the walk has passed.
+    /// The block that defines each parameter and result that the walk has passed.
     homes: Vec<u32>,
-    is_open: SmallVec<[bool; 32]>,
+    /// For each block but the entry block, whether the walk is inside it.
+    is_open: Vec<bool>,
 }
 
 impl Scopes {
+    fn reset(&mut self, body: &Body) {
+        let has_controls = body.control_bound() > 0;
+        reset(&mut self.homes, if has_controls { body.inst_bound() } else { 0 });
+        reset(&mut self.is_open, body.block_bound() - 1);
+    }
+
     #[inline]
-    fn define(&mut self, value: Value, block: Block) {
-        if let Some(home) = value.as_inst().and_then(|inst| self.homes.get_mut(inst.index())) {
-            *home = block.index() as u32;
+    fn set_open(&mut self, block: Block, is_open: bool) {
+        if let Some(slot) = self.is_open.get_mut(block.index().wrapping_sub(1)) {
+            *slot = is_open;
         }
     }
 
     #[inline]
-    fn sees(&self, value: Value) -> bool {
-        value.as_inst().is_none_or(|inst| {
-            self.homes.get(inst.index()).is_some_and(|&home| self.is_open[home as usize])
-        })
+    fn define(&mut self, values: &[Value], block: Block) {
+        for value in values {
+            if let Some(home) = self.homes.get_mut(value.local_index()) {
+                *home = block.index() as u32;
+            }
+        }
+    }
+
+    #[inline]
+    fn sees(&self, body: &Body, value: Value) -> bool {
+        let home = value.as_inst().and_then(|inst| body.block_of(inst)).map(Block::index);
+        let home = home.or_else(|| self.homes.get(value.local_index()).map(|&it| it as usize));
+        home.and_then(|home| self.is_open.get(home.wrapping_sub(1))) != Some(&false)
     }
 }
 
@@ -56,54 +73,69 @@ struct Simplifier {
 
 impl Simplifier {
     fn run(&mut self, b: &mut Builder<'_>) {
-        reset(&mut self.scopes.homes, b.body.inst_bound());
-        self.scopes.is_open = SmallVec::from_elem(false, b.body.block_bound());
+        self.scopes.reset(&b.body);
         self.available.reset(b);
         self.sources.index(&b.body);
-        let (mut walk, mut block) = (Walk::new(Body::ENTRY), Body::ENTRY);
+        let mut walk = Walk::new(Body::ENTRY);
         while let Some(step) = walk.next(&b.body) {
             match step {
                 Step::Inst(inst) => {
                     b.body.resolve_operands(inst);
-                    match b.body.op(inst) {
-                        Op::If(control) => branches::take_constant_branch(b, control, &mut walk),
-                        _ => self.simplify(b, inst, block),
+                    if let Op::If(control) = b.body.op(inst) {
+                        if branches::take_constant_branch(b, control) {
+                            walk.resume_after(&b.body, inst);
+                            b.body.remove(inst);
+                        }
+                    } else if let Some(value) = self.equal_of(b, inst) {
+                        b.replace(inst, value);
                     }
                 }
-                Step::Enter(entered) => {
-                    block = entered;
-                    self.enter(b, block);
-                }
-                Step::Leave(left) => self.scopes.is_open[left.index()] = false,
-                Step::End(control) => {
-                    let inst = b.body.control_inst(control);
-                    block = b.body.block_of(inst).unwrap_or(Body::ENTRY);
-                    self.forward_join(b, Join::Merge(control), false);
-                    b.body
-                        .results(control)
-                        .iter()
-                        .for_each(|&result| self.scopes.define(result, block));
-                    if let Op::If(_) = b.body.op(inst) {
-                        branches::flatten(b.before(inst), control);
-                    }
-                }
+                Step::Enter(block) => self.enter(b, block),
+                Step::Leave(block) => self.scopes.set_open(block, false),
+                Step::End(control) => self.end(b, control),
             }
         }
         b.body.mark_resolved();
     }
 
-    #[inline]
-    fn simplify(&mut self, b: &mut Builder<'_>, inst: Inst, block: Block) {
-        self.scopes.define(inst.into(), block);
-        if let Some(value) =
-            fold::fold(b, inst).or_else(|| self.available.visit(b, inst, &self.scopes))
-        {
-            b.replace(inst, value);
+    /// Takes note of `inst`, and gives a value at hand that it equals.
+    #[inline(always)]
+    fn equal_of(&mut self, b: &mut Builder<'_>, inst: Inst) -> Option<Value> {
+        use Op::*;
+        match b.body.op(inst) {
+            Access | Insert | Swizzle(_) | Construct | Convert | Bitcast | Unary(_) | Binary(_) => {
+            }
+            Builtin(builtin) if builtin.is_pure() => {}
+            Load => return self.available.load(b, inst, &self.scopes),
+            op => {
+                match op {
+                    Store => self.available.store(b, inst),
+                    Builtin(builtin) if !builtin.has_side_effects() => {}
+                    Exit(_) | Continue(_) | Return | Switch(_) | Loop(_) => {}
+                    _ => self.available.forget_memory(),
+                }
+                return None;
+            }
+        }
+        fold::fold(b, inst).or_else(|| self.available.compute(&b.body, inst, &self.scopes))
+    }
+
+    #[inline(never)]
+    fn end(&mut self, b: &mut Builder<'_>, control: Control) {
+        if b.body.results(control).is_empty() {
+            return;
+        }
+        let inst = b.body.control_inst(control);
+        self.forward_join(b, Join::Merge(control), false);
+        self.scopes.define(b.body.results(control), b.body.block_of(inst).unwrap_or(Body::ENTRY));
+        if let Op::If(_) = b.body.op(inst) {
+            branches::flatten(b.before(inst), control);
         }
     }
 
+    #[inline(never)]
     fn enter(&mut self, b: &mut Builder<'_>, block: Block) {
-        self.scopes.is_open[block.index()] = true;
+        self.scopes.set_open(block, true);
         if let Some(control) = b.body.owner(block)
             && let Op::Loop(_) = b.body.op(b.body.control_inst(control))
         {
@@ -118,7 +150,7 @@ impl Simplifier {
                 self.forward_join(b, join, sees_body);
             }
         }
-        b.body.params(block).iter().for_each(|&param| self.scopes.define(param, block));
+        self.scopes.define(b.body.params(block), block);
     }
 
     /// Replaces each value of a join to which every branch carries the same thing, if that is in
@@ -131,7 +163,7 @@ impl Simplifier {
         let Some((&first, others)) = sources.split_first() else { return };
         for index in 0..join.values(&b.body).len() {
             let only = join.incoming(&b.body, first, index);
-            if (sees_all || self.scopes.sees(only))
+            if (sees_all || self.scopes.sees(&b.body, only))
                 && others.iter().all(|&other| join.incoming(&b.body, other, index) == only)
                 && let Some(value) = join.values(&b.body)[index].as_inst()
             {

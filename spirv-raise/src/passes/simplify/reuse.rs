@@ -1,25 +1,39 @@
 //! Values that have been computed or loaded already.
 
 use std::hash::{Hash, Hasher};
-use std::num::NonZeroU32;
 
 use rustc_hash::FxHasher;
-use sinopia_ir_core::{Access, AddressSpace, Builder, Inst, Op, Value, ValueKind};
+use sinopia_ir_core::{
+    Access, AddressSpace, Body, Builder, Inst, LocalIndex, Op, Value, ValueKind,
+};
 
 use super::Scopes;
 use crate::support::{reset, root_of};
 
 /// An instruction, and when the walk passed it. For a load it may be a store to the same pointer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Seen {
-    inst: Inst,
-    time: NonZeroU32,
+    /// The instruction's index plus one, so that an empty cache is all zeros.
+    number: u32,
+    time: u32,
+}
+
+impl Seen {
+    #[inline]
+    fn new(inst: Inst, time: u32) -> Self {
+        Self { number: inst.index() as u32 + 1, time }
+    }
+
+    #[inline]
+    fn inst(self) -> Option<Inst> {
+        self.number.checked_sub(1).map(|index| Inst::from_raw(index.into()))
+    }
 }
 
 /// A cache with one entry to a slot. A collision loses a chance to reuse, and never more.
 #[derive(Default)]
 pub(super) struct Available {
-    slots: Vec<Option<Seen>>,
+    slots: Vec<Seen>,
     /// It runs on from one function to the next, so that the times below need no reset.
     time: u32,
     /// When each private global was last stored to.
@@ -53,7 +67,7 @@ fn memory_of(b: &Builder<'_>, pointer: Value) -> Memory {
 
 impl Available {
     pub fn reset(&mut self, b: &Builder<'_>) {
-        reset(&mut self.slots, b.body.inst_bound().next_power_of_two().clamp(32, 1 << 12) * 2);
+        reset(&mut self.slots, b.body.inst_bound().next_power_of_two().clamp(16, 1 << 12) * 2);
     }
 
     pub fn forget_memory(&mut self) {
@@ -61,42 +75,24 @@ impl Available {
         self.all_written = self.time;
     }
 
-    /// Takes note of `inst`, and gives an earlier value that it equals.
-    #[inline]
-    pub fn visit(&mut self, b: &Builder<'_>, inst: Inst, scopes: &Scopes) -> Option<Value> {
-        use Op::*;
-        match b.body.op(inst) {
-            Access | Insert | Swizzle(_) | Construct | Convert | Bitcast | Unary(_) | Binary(_) => {
-            }
-            Builtin(builtin) if builtin.is_pure() => {}
-            Load => return self.load(b, inst, scopes),
-            Store => {
-                self.store(b, inst);
-                return None;
-            }
-            Builtin(builtin) if !builtin.has_side_effects() => return None,
-            Exit(_) | Continue(_) | Return | Switch(_) | Loop(_) => return None,
-            _ => {
-                self.forget_memory();
-                return None;
-            }
-        }
-        let (op, operands) = (b.body.op(inst), b.body.operands(inst));
+    /// Takes note of an instruction without effects, and gives an earlier one that is the same.
+    #[inline(always)]
+    pub fn compute(&mut self, body: &Body, inst: Inst, scopes: &Scopes) -> Option<Value> {
+        let (op, operands) = (body.op(inst), body.operands(inst));
         let slot = self.slot(op, operands);
-        if let Some(Seen { inst: earlier, .. }) = *slot
-            && b.body.ty(earlier) == b.body.ty(inst)
-            && b.body.operands(earlier).iter().eq(operands)
-            && b.body.op(earlier) == op
-            && scopes.sees(earlier.into())
+        if let Some(earlier) = slot.inst()
+            && body.operands(earlier).iter().eq(operands)
+            && (body.op(earlier), body.ty(earlier)) == (op, body.ty(inst))
+            && scopes.sees(body, earlier.into())
         {
             return Some(earlier.into());
         }
-        *slot = Some(Seen { inst, time: NonZeroU32::MIN });
+        *slot = Seen::new(inst, 0);
         None
     }
 
     #[inline(always)]
-    fn slot(&mut self, op: Op, operands: &[Value]) -> &mut Option<Seen> {
+    fn slot(&mut self, op: Op, operands: &[Value]) -> &mut Seen {
         let mut hasher = FxHasher::default();
         operands.iter().for_each(|operand| operand.hash(&mut hasher));
         op.hash(&mut hasher);
@@ -106,23 +102,21 @@ impl Available {
         &mut self.slots[index]
     }
 
-    fn load(&mut self, b: &Builder<'_>, inst: Inst, scopes: &Scopes) -> Option<Value> {
-        let pointer = b.body.operands(inst)[0];
-        if let Some(seen) = *self.slot(Op::Load, &[pointer])
-            && matches!(b.body.op(seen.inst), Op::Load | Op::Store)
-            && b.body.operands(seen.inst)[0] == pointer
-            && scopes.sees(seen.inst.into())
-            && seen.time.get() > self.last_write(memory_of(b, pointer))
+    /// Takes note of a load, and gives the value that is known to be there.
+    #[inline(always)]
+    pub fn load(&mut self, b: &Builder<'_>, inst: Inst, scopes: &Scopes) -> Option<Value> {
+        let (pointer, now) = (b.body.operands(inst)[0], self.time);
+        let seen = *self.slot(Op::Load, &[pointer]);
+        if let Some(earlier) = seen.inst()
+            && matches!(b.body.op(earlier), Op::Load | Op::Store)
+            && b.body.operands(earlier)[0] == pointer
+            && scopes.sees(&b.body, earlier.into())
+            && seen.time >= self.last_write(memory_of(b, pointer))
         {
-            return Some(b.body.operands(seen.inst).get(1).copied().unwrap_or(seen.inst.into()));
+            return Some(b.body.operands(earlier).get(1).copied().unwrap_or(earlier.into()));
         }
-        *self.slot(Op::Load, &[pointer]) = Some(Seen { inst, time: self.now() });
+        *self.slot(Op::Load, &[pointer]) = Seen::new(inst, now);
         None
-    }
-
-    /// A time after every write so far.
-    fn now(&self) -> NonZeroU32 {
-        NonZeroU32::MIN.saturating_add(self.time)
     }
 
     fn last_write(&self, memory: Memory) -> u32 {
@@ -137,7 +131,8 @@ impl Available {
         }
     }
 
-    fn store(&mut self, b: &Builder<'_>, inst: Inst) {
+    /// Takes note of a store.
+    pub fn store(&mut self, b: &Builder<'_>, inst: Inst) {
         let pointer = b.body.operands(inst)[0];
         self.time += 1;
         match memory_of(b, pointer) {
@@ -148,6 +143,6 @@ impl Available {
             Memory::Shared => self.shared_written = self.time,
             Memory::ReadOnly | Memory::Unknown => self.all_written = self.time,
         }
-        *self.slot(Op::Load, &[pointer]) = Some(Seen { inst, time: self.now() });
+        *self.slot(Op::Load, &[pointer]) = Seen::new(inst, self.time);
     }
 }

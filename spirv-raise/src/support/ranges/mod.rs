@@ -16,21 +16,32 @@ use smallvec::SmallVec;
 use self::condition::{Relation, relations, truth_after};
 pub(crate) use self::range::Range;
 
+/// The default is all zeros, and says nothing.
 #[derive(Clone, Copy, Default)]
 struct Fact {
-    /// Without one, the value may be anything that its type holds.
-    range: Option<Range>,
-    /// An `arrayLength` that the value is less than.
-    below: Option<Inst>,
+    range: Range,
+    /// Without a range, the value may be anything that its type holds.
+    has_range: bool,
+    /// The index plus one of an `arrayLength` that the value is less than.
+    below: u32,
+}
+
+/// One visit to a block.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope {
+    depth: u32,
+    visit: u32,
 }
 
 /// What is known at the current point of a walk. The buffers serve every function in turn.
 #[derive(Default)]
 pub(crate) struct Ranges {
     facts: Vec<Fact>,
-    /// The facts to put back as blocks end, and where each open block's begin.
+    /// The facts to put back as blocks end.
     undo: SmallVec<[(Inst, Fact); 8]>,
-    marks: SmallVec<[usize; 16]>,
+    /// For each open block, where its part of `undo` begins, and the number of the visit.
+    marks: SmallVec<[(usize, u32); 16]>,
+    visits: u32,
     is_finite_loop: bool,
 }
 
@@ -51,10 +62,11 @@ impl Ranges {
             match step {
                 Step::Enter(block) => self.enter(b, block),
                 Step::Leave(_) => {
-                    let mark = self.marks.pop().unwrap_or(0);
-                    for (inst, fact) in self.undo.drain(mark..).rev() {
+                    let (mark, _) = self.marks.pop().unwrap_or_default();
+                    for &(inst, fact) in self.undo[mark..].iter().rev() {
                         self.facts[inst.index()] = fact;
                     }
+                    self.undo.truncate(mark);
                 }
                 Step::End(control) => {
                     let inst = b.body.control_inst(control);
@@ -81,14 +93,31 @@ impl Ranges {
         }
     }
 
+    /// The block that the walk is in.
+    pub fn scope(&self) -> Scope {
+        let visit = self.marks.last().map_or(0, |&(_, visit)| visit);
+        Scope { depth: self.marks.len() as u32 - 1, visit }
+    }
+
+    /// Whether the walk is still inside a block, so that what was made there can be used.
+    pub fn is_inside(&self, Scope { depth, visit }: Scope) -> bool {
+        self.marks.get(depth as usize).is_some_and(|&(_, open)| open == visit)
+    }
+
     /// The range of an integer, or of all components of an integer vector.
+    #[inline(always)]
     pub fn of(&self, b: &Builder<'_>, value: Value) -> Option<Range> {
+        match self.facts.get(value.local_index()) {
+            Some(fact) if fact.has_range => Some(fact.range),
+            _ => self.without_fact(b, value),
+        }
+    }
+
+    fn without_fact(&self, b: &Builder<'_>, value: Value) -> Option<Range> {
         let constants = &b.module.constants;
         let whole = || Range::of_type(b.ty(value).scalar()?);
         match value.kind() {
-            ValueKind::Inst(inst) => {
-                self.facts.get(inst.index()).and_then(|fact| fact.range).or_else(whole)
-            }
+            ValueKind::Inst(inst) => Range::of_type(b.body.ty(inst).scalar()?),
             ValueKind::Const(constant)
                 if let (Some(number), Type::U32 | Type::I32) =
                     (constants.as_index(constant), constants.ty(constant)) =>
@@ -112,8 +141,8 @@ impl Ranges {
 
     /// The pointer to a runtime-sized array whose length `value` is known to be less than.
     pub fn array_above(&self, body: &Body, value: Value) -> Option<Value> {
-        let length = self.facts.get(value.as_inst()?.index())?.below?;
-        Some(body.operand(length, 0))
+        let length = self.facts.get(value.local_index())?.below.checked_sub(1)?;
+        Some(body.operand(Inst::from_raw(length.into()), 0))
     }
 
     /// Whether the loop being visited provably ends.
@@ -126,14 +155,16 @@ impl Ranges {
         values.try_fold(first, |hull, value| Some(hull.hull(self.of(b, b.body.resolve(value))?)))
     }
 
+    #[inline]
     fn set_range(&mut self, value: Value, range: Option<Range>) {
-        if let Some(fact) = value.as_inst().and_then(|inst| self.facts.get_mut(inst.index())) {
-            fact.range = range;
+        if let Some((fact, range)) = self.facts.get_mut(value.local_index()).zip(range) {
+            (fact.range, fact.has_range) = (range, true);
         }
     }
 
     fn enter(&mut self, b: &Builder<'_>, block: Block) {
-        self.marks.push(self.undo.len());
+        self.visits += 1;
+        self.marks.push((self.undo.len(), self.visits));
         let Some(control) = b.body.owner(block) else {
             for (param, &value) in
                 b.module.functions[b.function].params.iter().zip(b.body.params(block))
@@ -191,17 +222,29 @@ impl Ranges {
             && let Some(fact) = self.facts.get_mut(inst.index())
         {
             self.undo.push((inst, *fact));
-            *fact = Fact { range: Some(range), below: below.or(fact.below) };
+            let below = below.map_or(fact.below, |length| length.index() as u32 + 1);
+            *fact = Fact { range, has_range: true, below };
         }
     }
 
     /// The exact range of an integer result, before any wrapping.
+    #[inline(always)]
     fn result_range(&self, b: &Builder<'_>, inst: Inst) -> Option<Range> {
+        let (ty, operands) = (b.body.ty(inst), b.body.operands(inst));
+        match (b.body.op(inst), operands) {
+            (Op::Binary(op), &[left, right]) => {
+                Range::apply(op, self.of(b, left)?, self.of(b, right)?, ty.scalar()?.bits())
+            }
+            _ => self.other_range(b, inst),
+        }
+    }
+
+    #[inline(never)]
+    fn other_range(&self, b: &Builder<'_>, inst: Inst) -> Option<Range> {
         let (ty, operands) = (b.body.ty(inst), b.body.operands(inst));
         let operand = |index| self.of(b, b.body.operand(inst, index));
         let bits = ty.scalar()?.bits();
         match b.body.op(inst) {
-            Op::Binary(op) => Range::apply(op, operand(0)?, operand(1)?, bits),
             Op::Convert if b.ty(operands[0]).scalar() == Some(Scalar::Bool) => {
                 Some(Range::new(0, 1))
             }
@@ -223,9 +266,10 @@ impl Ranges {
 
 /// The range of an access into a built-in input, which may be a member of a struct parameter.
 fn input_range(b: &Builder<'_>, access: Inst) -> Option<Range> {
+    let (&base, indices) = b.body.operands(access).split_first()?;
+    b.body.defined_by(base, Op::Param)?;
     let function = &b.module.functions[b.function];
     function.entry_point?.workgroup_size?;
-    let (&base, indices) = b.body.operands(access).split_first()?;
     let param =
         &function.params[b.body.params(Body::ENTRY).iter().position(|&param| param == base)?];
     let mut indices = indices.iter().map(|&index| b.module.as_index(index));
@@ -238,15 +282,17 @@ fn input_range(b: &Builder<'_>, access: Inst) -> Option<Range> {
 
 /// The range of a built-in input, or of one of its components.
 fn builtin_range(b: &Builder<'_>, builtin: BuiltinValue, component: Option<u32>) -> Option<Range> {
+    if !matches!(builtin, BuiltinValue::LocalInvocationIndex | BuiltinValue::LocalInvocationId) {
+        return None;
+    }
     let size = b.module.functions[b.function].entry_point?.workgroup_size?;
     let [Some(x), Some(y), Some(z)] = size.map(|extent| b.module.constants.as_index(extent)) else {
         return None;
     };
     let count = match (builtin, component) {
         (BuiltinValue::LocalInvocationIndex, _) => x.checked_mul(y)?.checked_mul(z)?,
-        (BuiltinValue::LocalInvocationId, Some(axis @ 0..3)) => [x, y, z][axis as usize],
-        (BuiltinValue::LocalInvocationId, _) => x.max(y).max(z),
-        _ => return None,
+        (_, Some(axis @ 0..3)) => [x, y, z][axis as usize],
+        _ => x.max(y).max(z),
     };
     Some(Range::new(0, i64::from(count) - 1))
 }

@@ -3,7 +3,7 @@
 use sinopia_ir_core::{BinaryOp, Scalar};
 
 /// The least and the greatest value that an integer, or any component of a vector, can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Range {
     pub low: i64,
     pub high: i64,
@@ -21,12 +21,16 @@ impl Range {
     /// Every value of an integer type. 64-bit types are not tracked.
     #[inline]
     pub fn of_type(scalar: Scalar) -> Option<Self> {
-        let count = 1i64.checked_shl(scalar.bits()).filter(|_| scalar.is_integer())?;
-        Some(if scalar.is_signed() {
-            Self::new(-count / 2, count / 2 - 1)
-        } else {
-            Self::new(0, count - 1)
-        })
+        let between = |low: i32, high: u32| Some(Self::new(low.into(), high.into()));
+        match scalar {
+            Scalar::U32 => between(0, u32::MAX),
+            Scalar::I32 => between(i32::MIN, i32::MAX as u32),
+            Scalar::U16 => between(0, u16::MAX.into()),
+            Scalar::I16 => between(i16::MIN.into(), i16::MAX as u32),
+            Scalar::U8 => between(0, u8::MAX.into()),
+            Scalar::I8 => between(i8::MIN.into(), i8::MAX as u32),
+            _ => None,
+        }
     }
 
     pub const fn contains(self, value: i64) -> bool {
