@@ -77,7 +77,7 @@ struct Store {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     fn kind(&self, constant: Const) -> ConstKind<'_> {
         match self.data[constant].stored {
             Stored::Scalar(scalar, bits) => ConstKind::Scalar(Literal::from_bits(scalar, bits)),
@@ -122,7 +122,7 @@ impl Store {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn hash(ty: Type, kind: ConstKind<'_>) -> u64 {
     match kind {
         ConstKind::Scalar(literal) => FxBuildHasher.hash_one((ty, literal.bits())),
@@ -177,15 +177,18 @@ impl Constants {
     }
 
     fn zero_struct(&mut self, types: &Types, ty: Type) -> Option<Const> {
-        if let Some(&zero) = self.zero_structs.get(&ty) {
+        let is_costly = types.depth(ty) > 1 || types.members(ty).len() > 8;
+        if is_costly && let Some(&zero) = self.zero_structs.get(&ty) {
             return Some(zero);
         }
-        let mut members = Vec::with_capacity(types.members(ty).len());
+        let mut members = smallvec::SmallVec::<[Const; 8]>::new();
         for member in types.members(ty) {
             members.push(self.zero(types, member.ty)?);
         }
         let zero = self.composite(types, ty, &members);
-        self.zero_structs.insert(ty, zero);
+        if is_costly {
+            self.zero_structs.insert(ty, zero);
+        }
         Some(zero)
     }
 
@@ -200,7 +203,7 @@ impl Constants {
         self.store.add(ty, ConstKind::Expr { op, operands, span })
     }
 
-    #[inline]
+    #[inline(always)]
     fn intern(&mut self, ty: Type, kind: ConstKind<'_>) -> Const {
         let key = hash(ty, kind);
         let found = self.interned.find(key, |&c| self.ty(c) == ty && self.kind(c) == kind).copied();
@@ -242,7 +245,7 @@ impl Constants {
     }
 
     /// The structure of a constant.
-    #[inline]
+    #[inline(always)]
     pub fn kind(&self, constant: Const) -> ConstKind<'_> {
         self.store.kind(constant)
     }

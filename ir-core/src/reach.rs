@@ -22,20 +22,25 @@ fn unmarked(count: usize) -> Marks {
 
 impl Reach {
     /// Scans `roots` and all that they call.
+    #[inline]
     pub fn new(module: &Module, roots: impl IntoIterator<Item = FunctionId>) -> Self {
-        let mut functions = unmarked(module.functions.bound());
-        let mut globals = unmarked(module.globals.bound());
-        let mut pending = SmallVec::<[FunctionId; 16]>::new();
-        roots.into_iter().for_each(|root| pending.push(root));
-        while let Some(function) = pending.pop() {
-            if std::mem::replace(&mut functions[function.index()], true) {
-                continue;
+        let (functions, globals) = (module.functions.bound(), module.globals.bound());
+        let mut reach = Self { functions: unmarked(functions), globals: unmarked(globals) };
+        roots.into_iter().for_each(|root| reach.add(module, root));
+        reach
+    }
+
+    fn add(&mut self, module: &Module, root: FunctionId) {
+        let (functions, globals) = (self.functions.as_mut_slice(), self.globals.as_mut_slice());
+        let (mut next, mut pending) = (Some(root), SmallVec::<[FunctionId; 16]>::new());
+        while let Some(function) = next {
+            if !std::mem::replace(&mut functions[function.index()], true) {
+                let body = &module.functions[function].body;
+                body.for_each_global(|global| globals[global.index()] = true);
+                body.callees().for_each(|callee| pending.push(callee));
             }
-            let (body, globals) = (&module.functions[function].body, globals.as_mut_slice());
-            body.for_each_global(|global| globals[global.index()] = true);
-            body.callees().for_each(|callee| pending.push(callee));
+            next = pending.pop();
         }
-        Self { functions, globals }
     }
 
     /// Whether a function is a root or is called.

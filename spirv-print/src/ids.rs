@@ -5,6 +5,9 @@ use sinopia_ir_core::Module;
 /// A SPIR-V id. Zero stands for one that has not been given out.
 pub(crate) type Word = u32;
 
+/// The most ids that are kept on the stack, which is enough for a small shader.
+const ON_STACK: usize = 704;
+
 /// A table for each kind of item, by its index. They are parts of one buffer.
 pub(crate) struct Ids<'a> {
     pub types: &'a mut [Word],
@@ -30,8 +33,17 @@ impl Ids<'_> {
             module.functions.bound(),
             insts.unwrap_or(0),
         ];
-        let mut buffer = vec![0; lengths.iter().sum()];
-        let mut rest = buffer.as_mut_slice();
+        let (mut few, mut many);
+        let mut rest: &mut [Word] = match lengths.iter().sum() {
+            ..=ON_STACK => {
+                few = [0; ON_STACK];
+                &mut few
+            }
+            words => {
+                many = vec![0; words];
+                &mut many
+            }
+        };
         let [types, nulls, constants, globals, functions, insts] =
             lengths.map(|length| rest.split_off_mut(..length).unwrap_or_default());
         work(Ids { types, nulls, constants, globals, functions, insts })

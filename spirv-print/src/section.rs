@@ -70,7 +70,7 @@ impl Section {
 
     /// Pushes a string. A NUL would end it early and turn the rest into operands, so those go.
     pub fn push_text(&mut self, text: &str) {
-        if text.contains('\0') {
+        if text.bytes().any(|byte| byte == 0) {
             return self.push_text(&text.replace('\0', ""));
         }
         let (whole, rest) = text.as_bytes().as_chunks();

@@ -65,12 +65,29 @@ impl Pass {
     }
 
     /// Runs the pass, enabled or not. With [`Options::validate`], it checks its input first.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         if options.validate {
-            validate(module, self.accepts)
-                .map_err(|errors| RaiseError::InvalidInput { pass: self.name, errors })?;
+            check_input(module, self.name, self.accepts)?;
         }
         (self.run)(module, options)
     }
+
+    #[inline(always)]
+    pub(crate) fn apply_if_enabled(
+        &self,
+        module: &mut Module,
+        options: &Options,
+    ) -> Result<(), RaiseError> {
+        if (self.enabled)(options) { self.apply(module, options) } else { Ok(()) }
+    }
+}
+
+#[cold]
+fn check_input(
+    module: &Module,
+    pass: &'static str,
+    accepts: Capabilities,
+) -> Result<(), RaiseError> {
+    validate(module, accepts).map_err(|errors| RaiseError::InvalidInput { pass, errors })
 }

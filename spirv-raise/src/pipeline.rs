@@ -5,8 +5,21 @@ use sinopia_ir_core::Module;
 use crate::passes::*;
 use crate::{Options, Pass, RaiseError};
 
-/// Every pass, in the order in which [`raise`] runs those that are enabled.
-pub const PIPELINE: &[Pass] = &[
+/// Makes the list, and a function that runs it with direct calls, which small shaders notice.
+macro_rules! pipeline {
+    ($($pass:expr,)*) => {
+        /// Every pass, in the order in which [`raise`] runs those that are enabled.
+        pub const PIPELINE: &[Pass] = &[$($pass),*];
+
+        /// Takes valid core IR to the SPIR-V dialect.
+        pub fn raise(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
+            $($pass.apply_if_enabled(module, options)?;)*
+            Ok(())
+        }
+    };
+}
+
+pipeline! {
     // What the pipeline asks for: entry point, overrides, bindings. Overrides come after the entry
     // point, since only those that it uses need values.
     select_entry_point::PASS,
@@ -21,8 +34,7 @@ pub const PIPELINE: &[Pass] = &[
     // Optimisation comes before the safety passes, which need values to reason about ranges.
     // Merging returns adds variables for it to promote.
     merge_returns::PASS,
-    promote_locals::PASS,
-    simplify::PASS,
+    optimize::PASS,
     // Safety. What later passes add is safe as it is built. A write is masked for `discard` before
     // other passes split it into several.
     safety::PASS,
@@ -70,11 +82,6 @@ pub const PIPELINE: &[Pass] = &[
     scalar_min_max_clamp::PASS,
     atomic_store_as_exchange::PASS,
     lower_builtins::PASS,
-];
-
-/// Takes valid core IR to the SPIR-V dialect.
-pub fn raise(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
-    run_passes(module, options, PIPELINE)
 }
 
 /// Runs those of `passes` that `options` enable. To run a pass of your own among ours, put it in a
@@ -84,8 +91,5 @@ pub fn run_passes(
     options: &Options,
     passes: &[Pass],
 ) -> Result<(), RaiseError> {
-    passes
-        .iter()
-        .filter(|pass| (pass.enabled)(options))
-        .try_for_each(|pass| pass.apply(module, options))
+    passes.iter().try_for_each(|pass| pass.apply_if_enabled(module, options))
 }

@@ -115,7 +115,7 @@ impl Body {
 /// Changing.
 impl Body {
     /// Makes an instruction do something else. Its uses stay as they are.
-    #[inline]
+    #[inline(always)]
     pub fn rewrite(&mut self, inst: Inst, op: Op, ty: Type, operands: &[Value]) {
         self.set_op(inst, op);
         self.set_type(inst, ty);
@@ -123,7 +123,7 @@ impl Body {
     }
 
     /// Changes what an instruction does, and keeps its type and operands.
-    #[inline]
+    #[inline(always)]
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         let data = &mut self.insts[inst];
         (data.op, data.bit) = (op, OpBit::of(op));
@@ -138,7 +138,7 @@ impl Body {
     }
 
     /// Changes all of an instruction's operands.
-    #[inline]
+    #[inline(always)]
     pub fn set_operands(&mut self, inst: Inst, operands: &[Value]) {
         let list = &mut self.insts[inst].operands;
         if operands.len() <= list.len as usize {

@@ -8,6 +8,8 @@ use crate::{FunctionId, GlobalId, Op, OpKind, OpSet};
 
 const RUN: usize = u64::BITS as usize;
 
+const TAKE_POINTER_FIRST: OpSet = OpSet::of(&[OpKind::Load, OpKind::Store, OpKind::Access]);
+
 /// For each run of 64 instructions, one bit mask per class. A bit is never cleared, so it only says
 /// where to look.
 #[derive(Clone, Debug, Default)]
@@ -115,7 +117,11 @@ impl Body {
     #[inline]
     pub fn for_each_global(&self, mut visit: impl FnMut(GlobalId)) {
         for inst in self.matching(OpSet::TAKE_POINTERS) {
-            self.operands(inst).iter().filter_map(|value| value.as_global()).for_each(&mut visit);
+            let mut globals = self.operands(inst).iter().map(|value| value.as_global());
+            globals.next().flatten().map(&mut visit);
+            if !self.does(inst, &TAKE_POINTER_FIRST) {
+                globals.flatten().for_each(&mut visit);
+            }
         }
     }
 }

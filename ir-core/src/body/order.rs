@@ -154,7 +154,7 @@ impl Body {
         Link { previous, next: next.into(), block: Some(block).into() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, inst: Inst) {
         let link = std::mem::take(&mut self.insts[inst].link);
         if let Some(block) = link.block.get() {

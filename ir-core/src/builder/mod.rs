@@ -34,6 +34,7 @@ pub struct Builder<'m> {
 
 impl Module {
     /// Changes a function, starting at the end of its entry block.
+    #[inline(never)]
     pub fn edit<R>(
         &mut self,
         function: FunctionId,
@@ -53,7 +54,7 @@ impl Module {
     }
 
     /// Changes each function that may hold one of `ops`, but not those added on the way.
-    #[inline]
+    #[inline(always)]
     pub fn edit_each(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>)) {
         let mut rest = 0..self.functions.bound();
         while let Some(id) = self.next_holding(ops, &mut rest) {
@@ -62,7 +63,7 @@ impl Module {
     }
 
     /// Runs [`Builder::rewrite`] on each function.
-    #[inline]
+    #[inline(always)]
     pub fn rewrite(&mut self, ops: OpSet, change: impl FnMut(&mut Builder<'_>, Inst)) {
         self.rewrite_if(ops, |_, _, _| true, change);
     }
@@ -88,11 +89,12 @@ impl Module {
             };
             let Some(first) = first else { continue };
             self.edit(id, |b| {
-                change(b.before(first), first);
-                while let Some(inst) = scan.next(&b.body) {
-                    if is_wanted(b.module, &b.body, inst) {
+                let mut next = Some(first);
+                while let Some(inst) = next {
+                    if inst == first || is_wanted(b.module, &b.body, inst) {
                         change(b.before(inst), inst);
                     }
+                    next = scan.next(&b.body);
                 }
             });
         }

@@ -48,6 +48,7 @@ impl Builder<'_> {
     }
 
     /// A call of a built-in function that yields `ty`.
+    #[inline]
     pub fn builtin_as(&mut self, builtin: Builtin, ty: Type, arguments: &[Value]) -> Value {
         self.emit(Op::Builtin(builtin), ty, arguments)
     }
@@ -75,6 +76,7 @@ impl Builder<'_> {
     }
 
     /// The same numbers, made of `scalar`.
+    #[inline]
     pub fn convert(&mut self, scalar: Scalar, operand: impl Operand) -> Value {
         let value = self.value(operand);
         self.cast(Op::Convert, self.ty(value).with_scalar(scalar), value)
@@ -86,6 +88,7 @@ impl Builder<'_> {
         self.cast(Op::Bitcast, ty, value)
     }
 
+    #[inline]
     fn cast(&mut self, op: Op, ty: Type, value: Value) -> Value {
         if self.ty(value) == ty { value } else { self.emit(op, ty, &[value]) }
     }
@@ -185,6 +188,7 @@ impl Builder<'_> {
     }
 
     /// Writes through a pointer.
+    #[inline]
     pub fn store(&mut self, pointer: impl Operand, value: impl Operand) {
         let operands = [self.value(pointer), self.value(value)];
         self.emit(Op::Store, Type::VOID, &operands);

@@ -46,8 +46,6 @@ bitflags::bitflags! {
         const VOID = 1 << 18;
         /// An offset or a stride that is less aligned than WGSL's rules would make it.
         const TIGHT_LAYOUT = 1 << 19;
-        /// A binding array.
-        const BINDING_ARRAY = 1 << 20;
     }
 }
 

@@ -345,7 +345,7 @@ impl Types {
             TypeKind::Pointer(pointer) => (F::POINTER, None, within(pointer.pointee)),
             TypeKind::Combined(inner) => (F::HANDLE, None, within(inner)),
             TypeKind::BindingArray { element, length } => {
-                (F::HANDLE | F::BINDING_ARRAY | F::of_length(length), None, around(element))
+                (F::HANDLE | F::of_length(length), None, around(element))
             }
             TypeKind::Buffer(length) => {
                 (F::BUFFER | F::of_length(length), sized(length.fixed().unwrap_or(4), 4), 0)
@@ -589,6 +589,7 @@ impl Types {
 impl std::ops::Index<Id<Struct>> for Types {
     type Output = Struct;
 
+    #[inline]
     fn index(&self, id: Id<Struct>) -> &Struct {
         &self.structs[id]
     }

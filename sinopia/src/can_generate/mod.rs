@@ -23,14 +23,14 @@ use crate::{Features, Options};
 pub fn can_generate(module: &Module, options: &Options) -> Result<(), Refusal> {
     let entry_points = select_entry_point::chosen(module, options)?;
     if let Some(name) = &options.rename_entry_point {
-        options::check_rename(name, entry_points.len())?;
+        options::check_rename(name, entry_points.clone().count())?;
     }
     options::check_bindings(&options.bindings)?;
-    check_push_constants(module, &entry_points, options)?;
-    check_workgroup_sizes(module, &entry_points, options)?;
+    check_push_constants(module, entry_points.clone(), options)?;
+    check_workgroup_sizes(module, entry_points.clone(), options)?;
 
     // Most modules have nothing to refuse, and are never scanned.
-    let reach = LazyCell::new(|| Reach::new(module, entry_points.iter().copied()));
+    let reach = LazyCell::new(|| Reach::new(module, entry_points));
     let mut layouts = Layouts::new(module, options);
     for (id, global) in module.globals.iter() {
         let (pointer, span) = (module.pointer_of(global), global.span);
@@ -58,7 +58,7 @@ pub fn can_generate(module: &Module, options: &Options) -> Result<(), Refusal> {
 
 fn check_push_constants(
     module: &Module,
-    entry_points: &[FunctionId],
+    entry_points: impl Iterator<Item = FunctionId>,
     options: &Options,
 ) -> Result<(), Refusal> {
     let is_immediate =
@@ -76,7 +76,7 @@ fn check_push_constants(
         return Ok(());
     }
     let immediates = EntryGlobals::new(module, |global| is_immediate(&global));
-    for &entry_point in entry_points {
+    for entry_point in entry_points {
         let mut used = immediates.of(entry_point).into_iter().map(|id| &module.globals[id]);
         let Some(first) = used.next() else { continue };
         if let Some(second) = used.next() {
@@ -95,15 +95,14 @@ fn check_push_constants(
 
 fn check_workgroup_sizes(
     module: &Module,
-    entry_points: &[FunctionId],
+    entry_points: impl Iterator<Item = FunctionId> + Clone,
     options: &Options,
 ) -> Result<(), Refusal> {
     if !options.specialization_constants || options.target.spirv_version() >= (1, 6) {
         return Ok(());
     }
     let kernels = entry_points
-        .iter()
-        .map(|&id| &module.functions[id])
+        .map(|id| &module.functions[id])
         .filter(|function| function.stage() == Some(Stage::Compute));
     let is_specialized =
         |size: [_; 3]| size.iter().any(|&extent| module.constants.is_deferred(extent));
@@ -138,18 +137,18 @@ struct Layouts<'m> {
 }
 
 impl<'m> Layouts<'m> {
+    #[inline]
     fn new(module: &'m Module, options: &Options) -> Self {
-        let [standard, scalar] =
-            [Rules::Std430, Rules::Scalar].map(|rules| LayoutCheck::new(&module.types, rules));
         Self {
             types: &module.types,
-            standard,
-            scalar,
+            standard: LayoutCheck::new(&module.types, Rules::Std430),
+            scalar: LayoutCheck::new(&module.types, Rules::Scalar),
             has_scalar_layout: options.features.contains(Features::SCALAR_BLOCK_LAYOUT),
         }
     }
 
     /// If `space` cannot hold `ty` as it is laid out: whether it could under scalar rules.
+    #[inline]
     fn fault(&mut self, space: AddressSpace, ty: Type) -> Option<bool> {
         if !space.is_host_shared()
             || !self.types.flags(self.types.descriptors(ty).0).contains(TypeFlags::TIGHT_LAYOUT)

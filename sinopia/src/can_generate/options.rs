@@ -34,6 +34,7 @@ pub(super) fn check_depth_range(
     Ok(())
 }
 
+#[inline]
 pub(super) fn check_bindings(bindings: &Bindings) -> Result<(), Refusal> {
     if bindings.remap.is_empty() && bindings.external_textures.is_empty() {
         return Ok(());

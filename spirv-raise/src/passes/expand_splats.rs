@@ -12,7 +12,10 @@ pub const PASS: Pass = Pass::new("expand_splats", |module, options| {
     let selects_by_scalar = options.target.spirv_version() >= (1, 4);
     module.rewrite_if(
         MIXED,
-        |_, body, inst| body.ty(inst).is_vector(),
+        |_, body, inst| {
+            body.ty(inst).is_vector()
+                && (body.op(inst) != Op::Construct || body.operands(inst).len() == 1)
+        },
         |b, inst| expand(b, inst, selects_by_scalar),
     );
     Ok(())
@@ -32,7 +35,6 @@ fn expand(b: &mut Builder<'_>, inst: Inst, selects_by_scalar: bool) {
         (Op::Construct, &[only]) => {
             b.body.set_operands(inst, &[only; 4][..ty.width().into()]);
         }
-        (Op::Construct, _) => {}
         (Op::Builtin(Builtin::Select), _) if selects_by_scalar => {}
         (Op::Binary(BinaryOp::Multiply), &[left, _])
             if ty.scalar().is_some_and(Scalar::is_float) =>

@@ -4,7 +4,7 @@
 //! lose track of that when they inline. Here they meet at a merge block instead.
 
 use sinopia_ir_core::{
-    Body, Builder, Control, Inst, Op, OpKind, OpSet, Position, Step, Type, Value, Walk,
+    Body, Builder, Control, Function, Inst, Op, OpKind, OpSet, Position, Step, Type, Value, Walk,
 };
 
 use crate::Pass;
@@ -13,14 +13,14 @@ use crate::support::{insert_region, move_rest, placeholders};
 /// Wraps the body of each function that returns early in a region, and makes each `return` leave
 /// that. Entry points have no caller, and stay as they are.
 pub const PASS: Pass = Pass::new("merge_returns", |module, _| {
-    module.edit_each(OpSet::of(&[OpKind::If, OpKind::Loop, OpKind::Switch]), |b| {
-        let is_early = |inst| b.body.block_of(inst) != Some(Body::ENTRY);
-        if b.module.functions[b.function].entry_point.is_none()
-            && b.body.matching(RETURNS).any(is_early)
-        {
-            merge(b);
+    for index in 0..module.functions.bound() {
+        let Some(id) = module.functions.id_at(index) else { continue };
+        let Function { body, entry_point, .. } = &module.functions[id];
+        let is_early = |inst| body.block_of(inst) != Some(Body::ENTRY);
+        if entry_point.is_none() && body.matching(RETURNS).any(is_early) {
+            module.edit(id, merge);
         }
-    });
+    }
     Ok(())
 });
 

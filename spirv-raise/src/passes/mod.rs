@@ -25,6 +25,7 @@ pub mod memory_model;
 pub mod merge_returns;
 pub mod multisampled_colors;
 pub mod norm_packing;
+pub mod optimize;
 pub mod overrides;
 pub mod preserve_padding;
 pub mod promote_locals;

@@ -1,7 +1,6 @@
 //! Cuts a module down to what its chosen entry points reach.
 
 use sinopia_ir_core::{EntryPoint, Function, FunctionId, Module, Op, Reach, Stage, Type};
-use smallvec::SmallVec;
 
 use crate::{Options, Pass, RaiseError, UnknownEntryPoint};
 
@@ -11,47 +10,50 @@ use crate::{Options, Pass, RaiseError, UnknownEntryPoint};
 pub const PASS: Pass = Pass::new("select_entry_point", run);
 
 /// The entry points that `options` keep.
-pub fn chosen(
-    module: &Module,
-    options: &Options,
-) -> Result<SmallVec<[FunctionId; 4]>, UnknownEntryPoint> {
-    let is_chosen = |function: &Function| {
-        options.entry_point.as_ref().is_none_or(|name| function.name == *name)
+#[inline]
+pub fn chosen<'a>(
+    module: &'a Module,
+    options: &'a Options,
+) -> Result<impl Iterator<Item = FunctionId> + Clone + use<'a>, UnknownEntryPoint> {
+    let is_chosen = move |&id: &FunctionId| {
+        let Function { name, entry_point, .. } = &module.functions[id];
+        entry_point.is_some() && options.entry_point.as_ref().is_none_or(|wanted| name == wanted)
     };
-    let mut chosen = SmallVec::new();
-    for (id, ..) in module.entry_points().filter(|(_, function, _)| is_chosen(function)) {
-        chosen.push(id);
-    }
+    let functions = &module.functions;
+    let chosen = (0..functions.bound()).filter_map(|at| functions.id_at(at)).filter(is_chosen);
     match &options.entry_point {
-        Some(name) if chosen.is_empty() => {
-            let available =
-                module.entry_points().map(|(_, function, _)| function.name.clone()).collect();
-            Err(UnknownEntryPoint { name: name.clone(), available })
-        }
+        Some(name) if chosen.clone().next().is_none() => Err(unknown(module, name)),
         _ => Ok(chosen),
     }
 }
 
+#[cold]
+fn unknown(module: &Module, name: &str) -> UnknownEntryPoint {
+    let available = module.entry_points().map(|(_, function, _)| function.name.clone()).collect();
+    UnknownEntryPoint { name: name.into(), available }
+}
+
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
-    let mut roots = chosen(module, options)?;
-    if roots.is_empty() {
-        roots.push(add_empty_entry_point(module));
+    if options.entry_point.is_none() && module.entry_points().next().is_none() {
+        add_empty_entry_point(module);
     }
-    if let (Some(name), &[only]) = (&options.rename_entry_point, &roots[..]) {
-        module.functions[only].name = name.into();
-    }
-    let reach = Reach::new(module, roots.iter().copied());
+    let reach = Reach::new(module, chosen(module, options)?);
     module.functions.retain(|id, _| reach.has_function(id));
     module.globals.retain(|id, _| reach.has_global(id));
+    if let Some(name) = &options.rename_entry_point
+        && let [only] = module.entry_points().map(|(id, ..)| id).collect::<Vec<_>>()[..]
+    {
+        module.functions[only].name = name.into();
+    }
     Ok(())
 }
 
-fn add_empty_entry_point(module: &mut Module) -> FunctionId {
+#[cold]
+fn add_empty_entry_point(module: &mut Module) {
     let workgroup_size = Some([module.constants.scalar(1u32); 3]);
     let entry_point = Some(EntryPoint { workgroup_size, ..EntryPoint::new(Stage::Compute) });
     let id = module
         .functions
         .add(Function { entry_point, ..Function::new("unused_entry_point", Type::VOID) });
     module.edit(id, |b| b.terminate(Op::Return, &[]));
-    id
 }

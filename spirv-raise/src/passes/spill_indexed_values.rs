@@ -24,7 +24,9 @@ pub const PASS: Pass = Pass::new("spill_indexed_values", |module, _| {
             None => spills.spill(b, access),
         }
     });
-    if module.types.any(TypeFlags::BINDING_ARRAY) {
+    let holds_array =
+        |global: &Global| is_descriptor_array(module, module.types.pointee(global.ty));
+    if module.types.any(TypeFlags::HANDLE) && module.globals.values().any(holds_array) {
         module.rewrite(OpSet::of(&[OpKind::Load]), |b, load| {
             if is_descriptor_array(b.module, b.body.ty(load)) {
                 b.body.remove(load);

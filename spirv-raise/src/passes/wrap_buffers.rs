@@ -1,7 +1,6 @@
 //! Makes every buffer a struct, as SPIR-V's `Block` decoration requires.
 
-use sinopia_ir_core::{Body, Member, Module, Op, OpSet, Pointer};
-use smallvec::SmallVec;
+use sinopia_ir_core::{Body, Member, Module, Name, Op, OpSet, Pointer};
 
 use crate::{Options, Pass, RaiseError};
 
@@ -11,7 +10,7 @@ pub const PASS: Pass = Pass::new("wrap_buffers", run);
 
 fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
     // For each variable that is wrapped, where among an access's operands the new index goes.
-    let mut positions = SmallVec::<[Option<u8>; 32]>::from_elem(None, module.globals.bound());
+    let (mut positions, globals) = (Vec::new(), module.globals.bound());
     for (id, global) in module.globals.iter_mut() {
         let types = &mut module.types;
         let Some(pointer @ Pointer { space, pointee, .. }) = types.as_pointer(global.ty) else {
@@ -19,15 +18,19 @@ fn run(module: &mut Module, _: &Options) -> Result<(), RaiseError> {
         };
         let (buffer, count) = types.descriptors(pointee);
         if space.is_host_shared() && types.as_struct(buffer).is_none() {
-            let wrapper = types.structure(global.name.clone(), vec![Member::new("inner", buffer)]);
+            let wrapper = types.structure(
+                global.name.clone(),
+                vec![Member::new(Name::new_static("inner"), buffer)],
+            );
             let element =
                 wrapper.map_err(|error| RaiseError::BadType { error, span: global.span })?;
             let whole = count.map_or(element, |length| types.binding_array(element, length));
             global.ty = types.repoint(pointer, whole);
+            positions.resize(globals, None);
             positions[id.index()] = Some(1 + u8::from(count.is_some()));
         }
     }
-    if positions.iter().all(Option::is_none) {
+    if positions.is_empty() {
         return Ok(());
     }
     // Pointer parameters are gone, so a buffer can only be the first operand.

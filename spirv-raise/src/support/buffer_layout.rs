@@ -16,6 +16,7 @@ pub struct LayoutCheck<'t> {
 
 impl<'t> LayoutCheck<'t> {
     /// A check of a module's types against one set of rules.
+    #[inline]
     pub fn new(types: &'t Types, rules: Rules) -> Self {
         Self { types, rules, structs: FxHashMap::default() }
     }

@@ -101,19 +101,21 @@ pub fn texel_access(texture: Texture) -> Option<Access> {
 /// has no access of its own, pointers to it take the texture's.
 pub fn retype_textures(module: &mut Module, map: impl Fn(Texture) -> TypeKind) {
     let types = &mut module.types;
-    let mut mapped: SmallVec<[Type; 64]> = types.iter().collect();
+    let mut mapped = SmallVec::<[Type; 64]>::new();
+    types.iter().for_each(|ty| mapped.push(ty));
+    let mapped = mapped.as_mut_slice();
     let first = types.bound() - mapped.len();
     let look_up =
         |mapped: &[Type], ty: Type| ty.index().checked_sub(first).map_or(ty, |i| mapped[i]);
     for index in 0..mapped.len() {
         let kind = match types.kind(mapped[index]) {
             TypeKind::Texture(texture) => map(texture),
-            TypeKind::Combined(inner) => TypeKind::Combined(look_up(&mapped, inner)),
+            TypeKind::Combined(inner) => TypeKind::Combined(look_up(mapped, inner)),
             TypeKind::BindingArray { element, length } => {
-                TypeKind::BindingArray { element: look_up(&mapped, element), length }
+                TypeKind::BindingArray { element: look_up(mapped, element), length }
             }
-            TypeKind::Pointer(pointer) if look_up(&mapped, pointer.pointee) != pointer.pointee => {
-                let pointee = look_up(&mapped, pointer.pointee);
+            TypeKind::Pointer(pointer) if look_up(mapped, pointer.pointee) != pointer.pointee => {
+                let pointee = look_up(mapped, pointer.pointee);
                 let lost = texture_in(types, pointer.pointee)
                     .filter(|_| texture_in(types, pointee).is_none())
                     .and_then(texel_access);
@@ -125,10 +127,10 @@ pub fn retype_textures(module: &mut Module, map: impl Fn(Texture) -> TypeKind) {
         mapped[index] = types.intern(kind);
     }
     for (_, global) in module.globals.iter_mut() {
-        global.ty = look_up(&mapped, global.ty);
+        global.ty = look_up(mapped, global.ty);
     }
     for (_, function) in module.functions.iter_mut() {
-        function.params.iter_mut().for_each(|param| param.ty = look_up(&mapped, param.ty));
-        function.body.map_types(|ty| look_up(&mapped, ty));
+        function.params.iter_mut().for_each(|param| param.ty = look_up(mapped, param.ty));
+        function.body.map_types(|ty| look_up(mapped, ty));
     }
 }

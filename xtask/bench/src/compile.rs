@@ -19,7 +19,6 @@ struct Row {
     ours: f64,
     naga: f64,
     front: f64,
-    raise: f64,
     generate: f64,
     naga_writer: f64,
     words_ratio: f64,
@@ -27,31 +26,21 @@ struct Row {
 
 pub fn applications(args: &Args) -> Result<()> {
     println!(
-        "{:<56} {:>7} {:>9} {:>9} {:>6} | {:>8} {:>8} {:>8} | {:>6} {:>5}",
-        "times in µs",
-        "bytes",
-        "ours",
-        "naga",
-        "ratio",
-        "front",
-        "raise",
-        "print",
-        "writer",
-        "words"
+        "{:<56} {:>7} {:>9} {:>9} {:>6} | {:>8} {:>8} | {:>6} {:>5}",
+        "times in µs", "bytes", "ours", "naga", "ratio", "front", "generate", "writer", "words"
     );
     let mut cases = args.corpus().applications()?;
     cases.sort_by_key(|case| case.data.wgsl.len());
     let mut rows = Vec::new();
     for case in &cases {
         let row = measure(case).with_context(|| case.name.clone())?;
-        let [ours, naga, front, raise, generate] =
-            [row.ours, row.naga, row.front, row.raise, row.generate].map(micros);
+        let [ours, naga, front, generate] =
+            [row.ours, row.naga, row.front, row.generate].map(micros);
         println!(
-            "{:<56} {:>7} {ours:>9.1} {naga:>9.1} {:>5.2}x | {front:>8.1} {raise:>8.1} {:>8.1} | {:>5.2}x {:>5.2}",
+            "{:<56} {:>7} {ours:>9.1} {naga:>9.1} {:>5.2}x | {front:>8.1} {generate:>8.1} | {:>5.2}x {:>5.2}",
             row.name,
             row.bytes,
             naga / ours,
-            generate - raise,
             row.naga_writer / row.generate,
             row.words_ratio
         );
@@ -75,17 +64,15 @@ fn measure(Case { name, data: shader, .. }: &Case<Shader>) -> Result<Row> {
     // The phases run in their usual order, since one that ran twice in a row would find the
     // processor's caches and predictors warm. Neither writer's time includes validating the IR.
     let options = ours::options(shader);
-    let [front, raise, print, naga_writer] = best_of(budget, || {
+    let [front, generate, naga_writer] = best_of(budget, || {
         let (front, parsed) =
             timed(|| sinopia::Shader::from_wgsl(&shader.wgsl, &Default::default()));
-        let (raise, raised) = timed(|| parsed.and_then(|(it, _)| it.raise(&options)));
-        let print = time(|| raised.and_then(|it| it.print()));
+        let generate = time(|| parsed.and_then(|(it, _)| it.raise(&options)?.print()));
         let validated = naga::parse(shader).expect("it compiled before");
-        [front, raise, print, time(move || naga::write(&validated, shader))]
+        [front, generate, time(move || naga::write(&validated, shader))]
     });
-    let generate = raise + print;
     let (name, bytes) = (name.clone(), shader.wgsl.len());
-    Ok(Row { name, bytes, ours, naga, front, raise, generate, naga_writer, words_ratio })
+    Ok(Row { name, bytes, ours, naga, front, generate, naga_writer, words_ratio })
 }
 
 fn summarise(rows: &[Row]) -> Result<()> {

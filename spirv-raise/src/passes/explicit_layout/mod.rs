@@ -13,9 +13,10 @@ use sinopia_ir_core::{
     typing,
 };
 use sinopia_ir_validate::Capabilities;
+use smallvec::SmallVec;
 
 use self::twins::{Form, Twins};
-use crate::support::{Budget, compose, for_each_part, helper, is_large, part_of, part_type};
+use crate::support::{Budget, compose, for_each_part, helper, is_large, part_of, part_type, reset};
 use crate::{Options, Pass, RaiseError};
 
 /// Gives buffers types with an explicit layout, and marks the outermost struct of each as a block.
@@ -24,10 +25,17 @@ pub const PASS: Pass = Pass::new("explicit_layout", run)
 
 const LOADS: OpSet = OpSet::of(&[OpKind::Load]);
 
+/// The operations that can have an array or a struct as an operand.
+const TAKE_COMPOSITES: OpSet = {
+    use OpKind::*;
+    OpSet::of(&[Var, Store, Access, Insert, Construct, Call, Mention, Spirv, Glsl])
+        .union(OpSet::of(&[Loop, Exit, Continue, Repeat, BreakIf, Return]))
+};
+
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let mut twins = Twins::default();
     let has_addresses = module.types.any(TypeFlags::ADDRESS);
-    let mut buffers = smallvec::SmallVec::<[_; 16]>::new();
+    let mut buffers = SmallVec::<[_; 16]>::new();
     for (id, global) in module.globals.iter() {
         let pointer = module.pointer_of(global);
         if pointer.space.is_host_shared() {
@@ -97,6 +105,7 @@ fn retype_access(b: &mut Builder<'_>, access: Inst) {
 
 /// A composite that is loaded from a buffer as it lies there.
 struct Loaded {
+    load: Inst,
     plain: Type,
     copy: Option<Value>,
 }
@@ -116,7 +125,8 @@ impl Copier {
     }
 
     fn rewrite_loads(&mut self, b: &mut Builder<'_>) {
-        let mut loads = FxHashMap::default();
+        // For each load that now gives a twin, its position in `loads` plus one.
+        let (mut positions, mut loads) = (Vec::new(), SmallVec::<[Loaded; 16]>::new());
         b.rewrite(LOADS, |b, load| {
             let (plain, pointer) = (b.body.ty(load), b.body.operand(load, 0));
             if plain.is_numeric() || b.pointee(pointer) == plain {
@@ -124,51 +134,44 @@ impl Copier {
                 let value = self.load(b, pointer, plain);
                 b.replace(load, value);
             } else {
-                loads.insert(load, Loaded { plain, copy: None });
+                if positions.is_empty() {
+                    reset(&mut positions, b.body.inst_bound());
+                }
+                loads.push(Loaded { load, plain, copy: None });
+                positions[load.index()] = loads.len() as u32;
                 b.body.set_type(load, b.pointee(pointer));
             }
         });
         if !loads.is_empty() {
-            self.copy_for_users(b, loads);
+            self.copy_for_users(b, &positions, &mut loads);
         }
     }
 
     /// Gives the users of each load the form that they need. Most take out a number, or store the
     /// whole in a buffer again, and need no copy.
-    fn copy_for_users(&mut self, b: &mut Builder<'_>, mut loads: FxHashMap<Inst, Loaded>) {
-        let mut is_load = vec![false; b.body.inst_bound()];
-        loads.keys().for_each(|load| is_load[load.index()] = true);
-        let is_loaded = |value: &Value| is_load.get(value.local_index()) == Some(&true);
-        let mut users = Vec::new();
-        for inst in b.body.unordered() {
-            if b.body.operands(inst).iter().any(is_loaded) {
-                users.push(inst);
-            }
-        }
-        for user in users {
+    fn copy_for_users(&mut self, b: &mut Builder<'_>, positions: &[u32], loads: &mut [Loaded]) {
+        b.rewrite(TAKE_COMPOSITES, |b, user| {
             for at in 0..b.body.operands(user).len() {
                 let operands = b.body.operands(user);
-                let Some((load, loaded)) =
-                    operands[at].as_inst().and_then(|load| Some((load, loads.get_mut(&load)?)))
-                else {
+                let Some(&position @ 1..) = positions.get(operands[at].local_index()) else {
                     continue;
                 };
+                let Loaded { load, plain, ref mut copy } = loads[position as usize - 1];
                 let needs_copy = match b.body.op(user) {
                     Op::Access => {
                         !b.body.ty(user).is_numeric()
                             || operands[1..].iter().any(|&index| b.module.as_index(index).is_none())
                     }
-                    Op::Store => b.pointee(operands[0]) == loaded.plain,
+                    Op::Store => b.pointee(operands[0]) == plain,
                     _ => true,
                 };
                 if needs_copy {
-                    let copy = *loaded
-                        .copy
-                        .get_or_insert_with(|| self.copy(b.after(load), load.into(), loaded.plain));
-                    b.body.operands_mut(user)[at] = copy;
+                    let copy =
+                        copy.get_or_insert_with(|| self.copy(b.after(load), load.into(), plain));
+                    b.body.operands_mut(user)[at] = *copy;
                 }
             }
-        }
+        });
     }
 
     fn load(&mut self, b: &mut Builder<'_>, pointer: Value, plain: Type) -> Value {

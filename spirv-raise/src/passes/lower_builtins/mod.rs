@@ -19,7 +19,7 @@ use crate::support::dialect::{LOWERED, spirv};
 
 /// The pass.
 pub const PASS: Pass = Pass::new("lower_builtins", |module, _| {
-    module.rewrite(OpSet::ALL_BUILTINS.union(OpSet::of(&[OpKind::Discard])), lower);
+    module.rewrite(const { OpSet::ALL_BUILTINS.union(OpSet::of(&[OpKind::Discard])) }, lower);
     Ok(())
 })
 .accepting(LOWERED)

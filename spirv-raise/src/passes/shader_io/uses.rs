@@ -83,16 +83,15 @@ impl Uses {
         }
         // Each was made after the one before, unless the caller has reordered them.
         self.parameters.sort_unstable_by_key(|parameter| parameter.inst.index());
-        let [Some(lowest), Some(highest)] =
-            [self.parameters.first(), self.parameters.last()].map(|it| Some(it?.inst.index()))
-        else {
-            return;
-        };
+        // By the low bits of their indices, how many parameters are not yet settled.
+        let mut waiting = [0u32; 64];
+        self.parameters.iter().for_each(|it| waiting[it.inst.index() % 64] += 1);
         let mut unsettled = self.parameters.len();
         for user in b.body.unordered() {
-            for operand in b.body.operands(user) {
-                if operand.local_index().wrapping_sub(lowest) <= highest - lowest {
-                    unsettled -= usize::from(self.note(b, user, operand.local_index()));
+            for used in b.body.operands(user).iter().filter_map(|operand| operand.as_inst()) {
+                let alike = &mut waiting[used.index() % 64];
+                if *alike > 0 && self.note(b, user, used.index()) {
+                    (*alike, unsettled) = (*alike - 1, unsettled - 1);
                     if unsettled == 0 {
                         return;
                     }

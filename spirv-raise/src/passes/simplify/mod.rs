@@ -11,6 +11,7 @@ use sinopia_ir_core::{
 };
 
 use self::reuse::Available;
+use super::promote_locals::Promotion;
 use crate::Pass;
 use crate::support::joins::{Join, Sources};
 use crate::support::reset;
@@ -19,7 +20,7 @@ use crate::support::reset;
 /// constant conditions, and turns small `if`s into `select`s.
 pub const PASS: Pass = Pass::new("simplify", |module, _| {
     let mut simplifier = Simplifier::default();
-    module.edit_each(OpSet::ALL, |b| simplifier.run(b));
+    module.edit_each(OpSet::ALL, |b| simplifier.run(b, None));
     Ok(())
 })
 .when(|options| options.optimize);
@@ -27,7 +28,8 @@ pub const PASS: Pass = Pass::new("simplify", |module, _| {
 /// Which values can be used at the current point of the walk.
 #[derive(Default)]
 struct Scopes {
-    /// The block that defines each parameter and result that the walk has passed.
+    /// The block that defines each parameter and result that the walk has passed. Past its end,
+    /// that is the entry block.
     homes: Vec<u32>,
     /// For each block but the entry block, whether the walk is inside it.
     is_open: Vec<bool>,
@@ -35,8 +37,7 @@ struct Scopes {
 
 impl Scopes {
     fn reset(&mut self, body: &Body) {
-        let has_controls = body.control_bound() > 0;
-        reset(&mut self.homes, if has_controls { body.inst_bound() } else { 0 });
+        self.homes.clear();
         reset(&mut self.is_open, body.block_bound() - 1);
     }
 
@@ -48,11 +49,15 @@ impl Scopes {
     }
 
     #[inline]
-    fn define(&mut self, values: &[Value], block: Block) {
-        for value in values {
-            if let Some(home) = self.homes.get_mut(value.local_index()) {
-                *home = block.index() as u32;
+    fn define(&mut self, body: &Body, values: &[Value], block: Block) {
+        if block == Body::ENTRY {
+            return;
+        }
+        for inst in values.iter().filter_map(|value| value.as_inst()) {
+            if inst.index() >= self.homes.len() {
+                self.homes.resize(body.inst_bound() + body.inst_bound() / 4, 0);
             }
+            self.homes[inst.index()] = block.index() as u32;
         }
     }
 
@@ -64,15 +69,17 @@ impl Scopes {
     }
 }
 
+/// The simplification of one function. The buffers serve every function in turn.
 #[derive(Default)]
-struct Simplifier {
+pub(super) struct Simplifier {
     scopes: Scopes,
     available: Available,
     sources: Sources,
 }
 
 impl Simplifier {
-    fn run(&mut self, b: &mut Builder<'_>) {
+    /// Simplifies a function, and on the way does the rewriting for a `promotion` that has surveyed it.
+    pub fn run(&mut self, b: &mut Builder<'_>, mut promotion: Option<&mut Promotion>) {
         self.scopes.reset(&b.body);
         self.available.reset(b);
         self.sources.index(&b.body);
@@ -81,21 +88,30 @@ impl Simplifier {
             match step {
                 Step::Inst(inst) => {
                     b.body.resolve_operands(inst);
-                    if let Op::If(control) = b.body.op(inst) {
-                        if branches::take_constant_branch(b, control) {
-                            walk.resume_after(&b.body, inst);
-                            b.body.remove(inst);
-                        }
-                    } else if let Some(value) = self.equal_of(b, inst) {
+                    if let Op::If(control) = b.body.op(inst)
+                        && branches::take_constant_branch(b, control)
+                    {
+                        walk.resume_after(&b.body, inst);
+                        b.body.remove(inst);
+                    } else if promotion.as_mut().is_none_or(|it| !it.absorb(b, inst))
+                        && let Some(value) = self.equal_of(b, inst)
+                    {
                         b.replace(inst, value);
                     }
                 }
-                Step::Enter(block) => self.enter(b, block),
+                Step::Enter(block) => {
+                    promotion.iter_mut().for_each(|it| it.enter(b, block));
+                    self.enter(b, block);
+                }
                 Step::Leave(block) => self.scopes.set_open(block, false),
-                Step::End(control) => self.end(b, control),
+                Step::End(control) => {
+                    promotion.iter_mut().for_each(|it| it.end(b, control));
+                    self.end(b, control);
+                }
             }
         }
         b.body.mark_resolved();
+        promotion.inspect(|it| it.finish(&mut b.body));
     }
 
     /// Takes note of `inst`, and gives a value at hand that it equals.
@@ -111,7 +127,7 @@ impl Simplifier {
                 match op {
                     Store => self.available.store(b, inst),
                     Builtin(builtin) if !builtin.has_side_effects() => {}
-                    Exit(_) | Continue(_) | Return | Switch(_) | Loop(_) => {}
+                    Exit(_) | Continue(_) | Return | If(_) | Switch(_) | Loop(_) => {}
                     _ => self.available.forget_memory(),
                 }
                 return None;
@@ -127,7 +143,11 @@ impl Simplifier {
         }
         let inst = b.body.control_inst(control);
         self.forward_join(b, Join::Merge(control), false);
-        self.scopes.define(b.body.results(control), b.body.block_of(inst).unwrap_or(Body::ENTRY));
+        self.scopes.define(
+            &b.body,
+            b.body.results(control),
+            b.body.block_of(inst).unwrap_or(Body::ENTRY),
+        );
         if let Op::If(_) = b.body.op(inst) {
             branches::flatten(b.before(inst), control);
         }
@@ -150,7 +170,7 @@ impl Simplifier {
                 self.forward_join(b, join, sees_body);
             }
         }
-        self.scopes.define(b.body.params(block), block);
+        self.scopes.define(&b.body, b.body.params(block), block);
     }
 
     /// Replaces each value of a join to which every branch carries the same thing, if that is in
