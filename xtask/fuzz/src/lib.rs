@@ -48,7 +48,7 @@ pub const SPIRV_ASSEMBLY: Target = Target {
     mutate: mutate::tokens,
 };
 
-/// The validator and the disassembler never panic, and a valid module can be disassembled.
+/// The validator and the disassembler never panic, and the text of a valid module assembles.
 pub const SPIRV_WORDS: Target = Target {
     name: "spirv_words",
     check: properties::spirv_words,

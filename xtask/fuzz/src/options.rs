@@ -7,6 +7,7 @@ use sinopia::raise::{
     DepthRangeOffsets, ExternalTexture, Features, Remap, Safety, ShaderFeatures, StaticSampler,
     Target, Workarounds,
 };
+use sinopia_spirv_grammar::DisassembleOptions;
 
 const OVERRIDE_VALUES: [f64; 8] = [0.0, 1.0, 2.0, 7.0, -1.0, 0.5, 1e10, f64::NAN];
 
@@ -52,6 +53,22 @@ pub fn arbitrary(module: &Module, random: &mut Rng) -> Options {
         _ => {}
     }
     options
+}
+
+/// Options for the disassembler that change with any word of the module.
+pub fn disassembly(words: &[u32]) -> DisassembleOptions {
+    let mut random = Rng::with_seed(words.iter().map(|&word| u64::from(word)).sum());
+    DisassembleOptions {
+        header: random.bool(),
+        indent: random.bool(),
+        friendly_names: random.bool(),
+        offsets: random.bool(),
+        keep_unknown: random.bool(),
+        comments: random.bool(),
+        nested_indent: random.bool(),
+        reorder_blocks: random.bool(),
+        color: random.bool(),
+    }
 }
 
 /// The `spirv-val` flags for the device that the options describe.

@@ -8,7 +8,7 @@ use sinopia::ir::{Module, text};
 use sinopia::ir_validate::{self, Capabilities};
 use sinopia::val::Environment;
 use sinopia_harness::khronos;
-use sinopia_spirv_grammar::{assemble, disassemble};
+use sinopia_spirv_grammar::{assemble, disassemble, disassemble_with};
 
 use crate::{ir_edits, options};
 
@@ -68,9 +68,13 @@ pub fn spirv_words(input: &[u8]) {
 
 fn read_words(words: &[u32]) {
     let text = disassemble(words).map_err(|error| error.to_string());
+    drop(black_box(disassemble_with(words, options::disassembly(words))));
     for environment in [Environment::Spirv1_6, Environment::Vulkan1_4] {
         match sinopia::val::validate(words, &sinopia::val::Options::new(environment)) {
-            Ok(()) => drop(text.as_ref().expect("a valid module disassembles")),
+            Ok(()) => {
+                let text = text.as_ref().expect("a valid module disassembles");
+                assemble(text).unwrap_or_else(|error| panic!("{text}\n{error}"));
+            }
             Err(errors) => drop(black_box(errors.to_string())),
         }
     }
