@@ -194,6 +194,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn few_entry_points_and_many_get_their_own_globals() {
+        for count in [2, 9] {
+            let entry = |n| {
+                format!(
+                    "var<private> $g{n}: u32; @fragment fn e{n}() {{ call f(); mention $g{n}; return }};"
+                )
+            };
+            let shared = "var<private> $no: u32; var<private> $all: u32; fn f() { mention $no; mention $all; return };";
+            let module: Module =
+                (shared.to_owned() + &(0..count).map(entry).collect::<String>()).parse().unwrap();
+            let used = EntryGlobals::new(&module, |global| global.name != "no");
+            for (n, (id, ..)) in module.entry_points().enumerate() {
+                let names = used.of(id).into_iter().map(|global| &*module.globals[global].name);
+                assert_eq!(Vec::from_iter(names), ["all", &format!("g{n}")]);
+            }
+        }
+    }
+
+    #[test]
     fn a_function_uses_what_a_search_from_it_finds() {
         let count = 5 * COPIED_ITEMS;
         let function = |n: usize| {

@@ -8,6 +8,7 @@ use sinopia_ir_core::{
 };
 
 use crate::control::{Construct, Edge};
+use crate::limits;
 use crate::printer::{Printer, Word};
 
 /// What is known about the function being printed. The buffers serve every function in turn.
@@ -97,6 +98,10 @@ impl Printer<'_> {
         }
         self.print_body(body);
         self.code.emit(Op::FunctionEnd, []);
+        if self.code.is_overlong {
+            self.span = function.span;
+            self.past(limits::INSTRUCTION_WORDS);
+        }
     }
 
     fn print_body(&mut self, body: &Body) {

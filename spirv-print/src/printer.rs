@@ -142,7 +142,7 @@ impl<'m> Printer<'m> {
         out.emit(Op::MemoryModel, [addressing as u32, memory_model as u32]);
 
         let sections = [&out, &self.strings, &self.names, &self.decorations, &self.declarations];
-        let is_overlong = self.code.is_overlong || sections.iter().any(|it| it.is_overlong);
+        let is_overlong = sections.iter().any(|it| it.is_overlong);
         let (entry_points, preamble) = out.words.split_at(entry_point_words);
         let [_, strings, names, decorations, declarations] = sections.map(|it| &it.words[..]);
         let front = [preamble, entry_points, strings, names, decorations, declarations];
@@ -225,7 +225,7 @@ impl<'m> Printer<'m> {
     }
 
     #[cold]
-    fn past(&mut self, limit: Limit) {
+    pub fn past(&mut self, limit: Limit) {
         self.error.get_or_insert(PrintError::PastLimit { limit, span: self.span });
     }
 

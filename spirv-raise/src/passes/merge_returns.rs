@@ -8,6 +8,7 @@ use sinopia_ir_core::{
 };
 
 use crate::Pass;
+use crate::limits::MAX_JOINED_BRANCHES;
 use crate::support::{insert_region, move_rest, placeholders};
 
 /// Wraps the body of each function that returns early in a region, and makes each `return` leave
@@ -40,16 +41,20 @@ struct Merger {
     /// The open `loop`s and `switch`es, and whether a `return` passes through each.
     breakable: Vec<(Control, bool)>,
     relay: Option<Relay>,
+    /// The variable for the result, where the region has too many exits to yield it.
+    spill: Option<Value>,
 }
 
 fn merge(b: &mut Builder<'_>) {
     let result = b.module.functions[b.function].result;
     b.position = b.body.start_of(Body::ENTRY);
+    let is_crowded = b.body.matching(RETURNS).count() > MAX_JOINED_BRANCHES;
+    let spill = (is_crowded && result != Type::VOID).then(|| b.zeroed_var(result));
     let (region, block) = insert_region(b);
     let first = b.body.next(b.body.control_inst(region));
     move_rest(&mut b.body, first, Position::End(block));
 
-    let mut merger = Merger { region, result, breakable: Vec::new(), relay: None };
+    let mut merger = Merger { region, result, breakable: Vec::new(), relay: None, spill };
     let mut walk = Walk::new(block);
     while let Some(step) = walk.next(&b.body) {
         match step {
@@ -66,14 +71,19 @@ fn merge(b: &mut Builder<'_>) {
             Step::Enter(_) | Step::Leave(_) => {}
         }
     }
-    let value = (result != Type::VOID).then(|| b.body.add_result(region, result));
-    b.at(Position::End(Body::ENTRY), |b| b.terminate(Op::Return, value.as_slice()));
+    b.position = Position::End(Body::ENTRY);
+    let value = match spill {
+        Some(variable) => Some(b.load(variable)),
+        None => (result != Type::VOID).then(|| b.body.add_result(region, result)),
+    };
+    b.terminate(Op::Return, value.as_slice());
 }
 
 impl Merger {
     fn replace_return(&mut self, b: &mut Builder<'_>, inst: Inst) {
         if self.breakable.is_empty() {
-            return b.body.set_op(inst, Op::Exit(self.region));
+            self.leave_region(b, b.body.operands(inst).first().copied());
+            return b.body.remove(inst);
         }
         let relay = self.relay(b);
         b.store(relay.has_returned, true);
@@ -96,8 +106,15 @@ impl Merger {
             b.terminate(Op::Exit(*control), &results);
         } else {
             let value = self.relay(b).value.map(|variable| b.load(variable));
-            b.terminate(Op::Exit(self.region), value.as_slice());
+            self.leave_region(b, value);
         }
+    }
+
+    fn leave_region(&self, b: &mut Builder<'_>, mut value: Option<Value>) {
+        if let Some(variable) = self.spill {
+            value.take().inspect(|&value| b.store(variable, value));
+        }
+        b.terminate(Op::Exit(self.region), value.as_slice());
     }
 
     fn relay(&mut self, b: &mut Builder<'_>) -> Relay {

@@ -196,3 +196,18 @@ fn a_depth_range_inside_the_users_constants_is_refused() {
     let error = apply(&depth_clamping::PASS, depth_range(4, 8), DEPTHS).unwrap_err();
     assert!(matches!(error, RaiseError::DepthRangeLayout(_)), "{error}");
 }
+
+#[test]
+fn outputs_come_straight_from_the_last_insert_of_each_member() {
+    snapshot!(
+        shader_io,
+        "
+        struct Out { @location(0) a: f32, @location(1) b: vec2<f32>, @location(2) c: f32 }
+        @fragment fn main(@location(0) %x: f32) -> Out {
+          %stale = insert Out(), 1.0f, 0u
+          %deep = insert %stale, %x, 1u, 1u
+          %last = insert %deep, %x, 0u
+          return %last
+        }"
+    );
+}

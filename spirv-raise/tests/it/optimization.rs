@@ -162,3 +162,26 @@ fn unused_values_parameters_and_branches_go() {
         }"
     );
 }
+
+#[test]
+fn promotion_and_simplification_feed_each_other() {
+    snapshot!(
+        optimize,
+        "
+        fn f(%c: bool, %x: u32) -> vec2<u32> {
+          %always = var true
+          %same = var 0u
+          %pair = var vec2<u32>(0, 0)
+          %taken = load %always
+          if %taken { store %same, %x; exit_if } else { store %same, 1u; exit_if }
+          if %c { store %same, %x; exit_if }
+          %value = load %same
+          %first = access %pair, 0u
+          %second = access %pair, 1u
+          store %first, %value
+          store %second, %value
+          %result = load %pair
+          return %result
+        }"
+    );
+}

@@ -147,3 +147,24 @@ fn signed_arithmetic_that_may_overflow_is_done_unsigned() {
         }"
     );
 }
+
+#[test]
+fn the_last_index_of_a_buffer_is_reused_only_where_it_is_in_scope() {
+    snapshot!(
+        clamp_indices,
+        "
+        @group(0) @binding(0) var<storage> $a: array<u32>
+        @group(0) @binding(1) var<storage> $b: array<u32>
+        fn f(%c: bool, %i: u32) {
+          if %c { %then = access $a, %i; exit_if } else { %else = access $a, %i; exit_if }
+          %after = access $a, %i
+          %other = access $b, %i
+          if %c { %reused = access $a, %i; exit_if }
+          return
+        }
+        fn g(%i: u32) {
+          %elsewhere = access $a, %i
+          return
+        }"
+    );
+}

@@ -129,6 +129,12 @@ limit_tests! {
         "{} fn f5000() {{ workgroupBarrier(); }} {}",
         each(5000, |i| format!("fn f{i}() {{ f{}(); }}", i + 1)), main("if x > 0 { f0(); }")
     ));
+    more_returns_than_a_phi_holds: accepted(format!(
+        "fn f(x: u32) -> u32 {{ {} return 0; }} {}", each(33_000, |i| format!("if x == {i} {{ return {i}; }}")), main("x = f(x);")
+    ));
+    more_breaks_than_a_phi_holds: accepted(main(&format!(
+        "loop {{ {} }}", each(33_000, |i| format!("x += 3; if x == {i} {{ break; }}"))
+    )));
     cycle_of_10_000_functions: refused("recursive", each(10_000, |i| format!("fn f{i}() {{ f{}(); }}", (i + 1) % 10_000)));
 
     ifs_nested_as_wgsl_requires: accepted(main(&nested("if x > 1 {", "x = data[x];", "}", 126)));

@@ -3,6 +3,7 @@
 use sinopia_ir_core::{Body, Builder, Inst, LocalIndex, Op, OpKind, OpSet, Step, TypeFlags, Walk};
 
 use super::{Carried, Promotion, Variable};
+use crate::limits::MAX_JOINED_BRANCHES;
 use crate::support::{has_indices_in_range, reset};
 
 /// The operands that a variable may add to terminators, to begin with and for each load or store.
@@ -116,7 +117,8 @@ impl Promotion {
                 break;
             }
             variable.credit -= construct.edges;
-            variable.is_promoted = variable.credit >= 0;
+            variable.is_promoted =
+                variable.credit >= 0 && construct.edges as usize <= MAX_JOINED_BRANCHES;
             let previous = construct.last_carried.replace(self.carried.len() as u32);
             self.carried.push(Carried {
                 variable: owner as u32,

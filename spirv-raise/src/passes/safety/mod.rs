@@ -13,7 +13,7 @@ use sinopia_ir_core::{Body, Builder, Inst, LocalIndex, Module, OpSet};
 
 use self::clamp_indices::LastIndices;
 use crate::support::ranges::Ranges;
-use crate::support::reset;
+use crate::support::{Budget, reset};
 use crate::{Options, Pass, RaiseError, Safety};
 
 /// Applies each guard that [`Options::safety`] asks for.
@@ -91,7 +91,7 @@ impl Chosen {
 }
 
 fn run(module: &mut Module, options: &Options, switches: Safety) -> Result<(), RaiseError> {
-    let (mut chosen, mut shared) = (Chosen::default(), None);
+    let (mut chosen, mut shared, mut budget) = (Chosen::default(), None, Budget::default());
     for index in 0..module.functions.bound() {
         let Some(id) = module.functions.id_at(index) else { continue };
         chosen.find(module, &module.functions[id].body, switches);
@@ -101,15 +101,14 @@ fn run(module: &mut Module, options: &Options, switches: Safety) -> Result<(), R
         let (ranges, last_indices): &mut (Ranges, _) = shared.get_or_insert_default();
         module.edit(id, |b| {
             ranges.walk(b, |b, inst, ranges| {
-                if let Some(guard) = chosen.take(inst) {
-                    let context = &mut Context { ranges, options, last_indices };
-                    (guard.apply)(b.before(inst), inst, context);
-                }
-                chosen.count > 0
+                let Some(guard) = chosen.take(inst) else { return true };
+                let before = b.body.inst_bound();
+                (guard.apply)(b.before(inst), inst, &mut Context { ranges, options, last_indices });
+                budget.spend(b.body.inst_bound() - before) && chosen.count > 0
             });
         });
     }
-    Ok(())
+    budget.finish("guarding against undefined behaviour")
 }
 
 #[inline]
