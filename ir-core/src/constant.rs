@@ -297,6 +297,12 @@ impl Constants {
         matches!(self.store.data[constant].stored, Stored::Override(_) | Stored::Expr(_))
     }
 
+    /// Whether any constant is a [`ConstKind::Expr`].
+    #[inline]
+    pub fn has_operations(&self) -> bool {
+        !self.store.exprs.is_empty()
+    }
+
     /// Every constant, each after those that it refers to.
     pub fn iter(&self) -> impl Iterator<Item = Const> {
         self.store.data.iter().map(|(id, _)| id)

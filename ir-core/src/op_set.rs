@@ -157,8 +157,9 @@ pub struct OpSet {
 impl OpSet {
     /// No operation.
     pub const EMPTY: Self = Self { bits: [0; 4], classes: 0 };
-    /// Every operation.
-    pub const ALL: Self = Self { bits: [u64::MAX; 4], classes: u16::MAX };
+    /// Every operation but [`Op::Removed`], so that a search finds only live instructions.
+    pub const ALL: Self =
+        Self { bits: [!(1 << OpKind::Removed as u8), !0, !0, !0], classes: u16::MAX };
     /// Every builtin.
     pub const ALL_BUILTINS: Self = Self::builtins(Builtin::ALL);
 

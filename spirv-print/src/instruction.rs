@@ -69,6 +69,7 @@ impl Printer<'_> {
             }
             ir::Op::Insert => {
                 let indices = self.literal_indices(&operands[2..]).unwrap_or_default();
+                self.check(limits::INDICES, indices.len());
                 let values = [operands[1], operands[0]];
                 return self.operation(body, inst, Op::CompositeInsert, &values, &indices);
             }

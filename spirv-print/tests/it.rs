@@ -84,6 +84,16 @@ fn nesting_may_reach_the_limit_but_not_pass_it() {
 }
 
 #[test]
+fn an_insert_may_not_have_too_many_indices() {
+    let depth = limits::INDICES.most;
+    let ty = format!("{}vec2<u32>{}", "array<".repeat(depth), ", 1>".repeat(depth));
+    let indices = ", 0u".repeat(depth + 1);
+    let text = format!("@fragment fn main() {{ %x = insert {ty}(), 1u{indices}; return }}");
+    let result = printed(&text, (1, 3));
+    assert!(matches!(result, Err(PrintError::PastLimit { limit: limits::INDICES, .. })));
+}
+
+#[test]
 fn rspirv_reads_the_output() {
     let binary = printed("@fragment fn main() { return }", (1, 3)).unwrap();
     assert_eq!(binary.to_rspirv().unwrap().functions.len(), 1);

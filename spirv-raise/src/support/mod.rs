@@ -18,7 +18,8 @@ use sinopia_ir_core::{
 
 pub(crate) use self::budget::Budget;
 pub(crate) use self::parts::{
-    compose, for_each_part, has_indices_in_range, is_large, length_of, part_of, part_type,
+    compose, for_each_part, has_indices_in_range, has_indices_in_range_that, is_large, length_of,
+    part_of, part_type,
 };
 
 /// Some value of `ty`, for an operand that is never looked at.

@@ -90,10 +90,22 @@ pub(crate) fn length_of(b: &mut Builder<'_>, pointer: Value) -> Value {
 /// Whether every index of an access is a constant that is known to be in range.
 #[inline(always)]
 pub(crate) fn has_indices_in_range(module: &Module, body: &Body, access: Inst) -> bool {
+    has_indices_in_range_that(module, body, access, |_| true)
+}
+
+/// Like [`has_indices_in_range`], and each also passes `test`.
+#[inline(always)]
+pub(crate) fn has_indices_in_range_that(
+    module: &Module,
+    body: &Body,
+    access: Inst,
+    test: impl Fn(&u32) -> bool,
+) -> bool {
     let (types, operands) = (&module.types, body.operands(access));
     let mut ty = types.pointee(module.type_of(body, operands[0]));
     for &index in &operands[1..] {
-        match module.as_index(index).and_then(|index| types.element_within(ty, index)) {
+        match module.as_index(index).filter(&test).and_then(|index| types.element_within(ty, index))
+        {
             Some(part) => ty = part,
             None => return false,
         }

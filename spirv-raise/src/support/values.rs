@@ -56,6 +56,18 @@ pub fn cast(b: &mut Builder<'_>, scalar: Scalar, value: Value) -> Value {
     }
 }
 
+/// What `change` makes of an index, which stays marked if it is non-uniform.
+#[inline]
+pub fn map_index(
+    b: &mut Builder<'_>,
+    index: Value,
+    change: impl FnOnce(&mut Builder<'_>, Value) -> Value,
+) -> Value {
+    let marker = b.body.defined_by(index, Op::NonUniform);
+    let changed = change(b, marker.map_or(index, |marker| b.body.operand(marker, 0)));
+    if marker.is_some() { b.infer(Op::NonUniform, &[changed]) } else { changed }
+}
+
 /// The lesser of two `u32`s.
 #[inline]
 pub fn least(b: &mut Builder<'_>, left: Value, right: Value) -> Value {

@@ -4,7 +4,7 @@ use sinopia_spirv_raise::passes::{
     decompose_buffers, direct_variable_access, explicit_layout, preserve_padding,
     wrap_matrix_addresses,
 };
-use sinopia_spirv_raise::{Features, Options, RaiseError, Target, Workarounds};
+use sinopia_spirv_raise::{Features, Options, RaiseError, Target, Workarounds, run_passes};
 
 use crate::harness::{apply, snapshot};
 
@@ -21,6 +21,19 @@ fn a_matrix_at_an_address_is_reached_through_a_struct() {
         fn f(%p: ptr<device, S>) -> ptr<device, mat2x2<f32>> { %m = access %p, 0u; return %m }";
     let refused = apply(&wrap_matrix_addresses::PASS, Options::default(), escaping);
     assert!(matches!(refused, Err(RaiseError::MatrixAddressEscapes { .. })));
+}
+
+#[test]
+fn a_matrix_address_that_was_replaced_does_not_escape() {
+    let mut module = "@rules(std140) struct S { m: mat2x2<f32> }
+        fn f(%p: ptr<device, S>) {
+          %m = access %p, 0u; %x = load %m; %again = access %p, 0u; store %again, %x
+          return
+        }"
+    .parse()
+    .unwrap();
+    let passes = [crate::passes::simplify::PASS, wrap_matrix_addresses::PASS];
+    assert_eq!(run_passes(&mut module, &Options::default(), &passes), Ok(()));
 }
 
 #[test]
@@ -210,6 +223,21 @@ fn accesses_are_combined_and_constant_indices_brought_into_range() {
     snapshot!(combine_access, "
         var<private> $grid: array<mat2x2<f32>, 4>
         fn f(%i: u32) { %m = access $grid, %i; %column = access %m, 7u; %x = access %column, -1i; return }");
+}
+
+#[test]
+fn narrow_unsigned_indices_are_widened() {
+    snapshot!(
+        combine_access,
+        "var<private> $table: array<u32, 256>
+        @group(0) @binding(0) var $samplers: binding_array<sampler, 256>
+        fn f(%byte: u8, %short: u16, %signed: i8, %p: ptr<device, u32>) {
+          %a = access $table, %byte; %b = access $table, 200u8; %c = access $table, %signed
+          %marked = non_uniform %byte; %d = access $samplers, %marked
+          %e = offset %p, %short
+          return
+        }"
+    );
 }
 
 #[test]

@@ -185,3 +185,14 @@ fn promotion_and_simplification_feed_each_other() {
         }"
     );
 }
+
+#[test]
+fn an_index_out_of_range_is_not_followed_past_an_insert() {
+    snapshot!(
+        simplify,
+        "fn f(%v: vec2<u32>, %x: u32) -> u32 {
+          %w = insert %v, %x, 1u; %last = access %w, 5u
+          return %last
+        }"
+    );
+}

@@ -90,6 +90,13 @@ fn overrides_take_given_values_and_defaults() {
 }
 
 #[test]
+fn a_deferred_constant_is_evaluated_though_the_module_has_no_override() {
+    let text = "const $six: f32 = mul 2f, 3f; fn f() -> f32 { return $six }";
+    let module = apply(&substitute::PASS, Options::default(), text).unwrap();
+    assert!(module.to_string().contains("return 6.0f"), "{module}");
+}
+
+#[test]
 fn bad_override_values_are_refused() {
     let error = |values| apply(&substitute::PASS, overriding(values), OVERRIDDEN).unwrap_err();
     assert!(matches!(error(&[("depth", 1.0)]), RaiseError::UnknownOverride { .. }));

@@ -16,7 +16,8 @@ pub const PASS: Pass = Pass::new("substitute_overrides", run)
     .when(|options| !options.specialization_constants);
 
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
-    if module.overrides.is_empty() && options.overrides.is_empty() {
+    let is_settled = module.overrides.is_empty() && !module.constants.has_operations();
+    if is_settled && options.overrides.is_empty() {
         return (module.entry_points())
             .try_for_each(|(_, function, &entry)| check_workgroup(module, entry, function.span));
     }

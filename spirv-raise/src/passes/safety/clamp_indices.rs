@@ -7,7 +7,7 @@ use sinopia_ir_core::{
 
 use super::{Context, Guard};
 use crate::support::ranges::{Range, Scope};
-use crate::support::values::{cast, least};
+use crate::support::values::{cast, least, map_index};
 use crate::support::{has_indices_in_range, length_of, part_type, path_of};
 use crate::{Features, Pass, Safety};
 
@@ -44,7 +44,7 @@ fn apply(b: &mut Builder<'_>, access: Inst, context: &mut Context<'_>) {
             None => None,
         };
         if let Some(last) = last {
-            operands[at] = clamp(b, index, last);
+            operands[at] = map_index(b, index, |b, index| clamp(b, index, last));
             b.body.operands_mut(access)[at] = operands[at];
         }
         ty = part_type(b, ty, index);
@@ -85,16 +85,8 @@ fn last_index(
     Some(known.get_or_insert_with(|| (context.ranges.scope(), work_out(b))).1)
 }
 
-fn clamp(b: &mut Builder<'_>, index: Value, last: Value) -> Value {
-    if let Some(marker) = b.body.defined_by(index, Op::NonUniform) {
-        let clamped = clamp_plain(b, b.body.operand(marker, 0), last);
-        return b.infer(Op::NonUniform, &[clamped]);
-    }
-    clamp_plain(b, index, last)
-}
-
 /// As an unsigned number, a negative index is a very large one.
-fn clamp_plain(b: &mut Builder<'_>, index: Value, last: Value) -> Value {
+fn clamp(b: &mut Builder<'_>, index: Value, last: Value) -> Value {
     if b.ty(index) == Type::U32 {
         return least(b, index, last);
     }

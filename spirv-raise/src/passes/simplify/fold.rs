@@ -89,7 +89,10 @@ fn extract(b: &mut Builder<'_>, inst: Inst, mut base: Value, mut index: u32) -> 
             }
             (Op::Insert, &[before, part, at]) => match b.module.as_index(at)? == index {
                 true => return Some(part),
-                false => base = before,
+                // An index out of range stands for the last, which may be the one inserted.
+                false => {
+                    base = b.module.types.element_within(b.ty(base), index).and(Some(before))?
+                }
             },
             (Op::Swizzle(swizzle), &[vector]) => {
                 (base, index) = (vector, swizzle.components().nth(index as usize)?.into())
