@@ -6,13 +6,14 @@ use sinopia_ir_core::{
     BinaryOp, Builder, Builtin, Inst, Op, OpKind, OpSet, Operands, Scalar, Type, Value,
 };
 
+use crate::support::expand;
 use crate::support::values::{constant, part, scalar_of};
 use crate::{Pass, Workarounds};
 
 /// The pass.
 pub const PASS: Pass = Pass::new("float_sign", |module, _| {
-    module.rewrite(OpSet::of(&[OpKind::Unary]).union(OpSet::builtins(&[Builtin::Abs])), polyfill);
-    Ok(())
+    let ops = OpSet::of(&[OpKind::Unary]).union(OpSet::builtins(&[Builtin::Abs]));
+    expand(module, ops, "changing signs through their bits", polyfill)
 })
 .when(|options| options.workarounds.contains(Workarounds::POLYFILL_FLOAT_SIGN));
 

@@ -4,6 +4,7 @@
 use sinopia_ir_core::{BinaryOp, Body, Builder, Inst, Op, OpKind, OpSet, Operands, Value};
 
 use crate::Pass;
+use crate::support::Budget;
 use crate::support::dialect::LOWERED;
 use crate::support::values::part;
 
@@ -12,16 +13,17 @@ pub const PASS: Pass = Pass::new("matrix_arithmetic", |module, _| {
     let is_wanted = |_: &_, body: &Body, inst| {
         body.ty(inst).is_matrix() || !body.ty(inst).is_numeric() && body.operands(inst).is_empty()
     };
+    let mut budget = Budget::default();
     module.rewrite_if(ON_MATRICES, is_wanted, |b, inst| {
         if b.body.ty(inst).is_matrix() {
-            legalise(b, inst);
+            budget.build(b, |b| legalise(b, inst));
         } else {
             // A front end keeps the zero of a subgroup matrix as an instruction, to analyse it.
             let zero = b.zero(b.body.ty(inst));
             b.replace(inst, zero);
         }
     });
-    Ok(())
+    budget.finish("doing matrix arithmetic by columns")
 })
 .accepting(LOWERED);
 

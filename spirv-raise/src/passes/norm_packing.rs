@@ -3,13 +3,13 @@
 use sinopia_ir_core::{Builder, Builtin, Inst, OpSet, Scalar, Type, Value};
 
 use super::builtin_polyfills::{pack, unpack};
+use crate::support::expand;
 use crate::support::values::{apply, builtin_of, clamp};
 use crate::{Pass, Workarounds};
 
 /// The pass.
 pub const PASS: Pass = Pass::new("norm_packing", |module, _| {
-    module.rewrite(NORMALISED, polyfill);
-    Ok(())
+    expand(module, NORMALISED, "packing bytes with arithmetic", polyfill)
 })
 .when(|options| options.workarounds.contains(Workarounds::POLYFILL_4X8_NORM));
 

@@ -3,13 +3,14 @@
 use sinopia_ir_core::{Builder, Builtin, Inst, Op, OpSet, Operands};
 
 use crate::support::dialect::LOWERED;
+use crate::support::expand;
 use crate::support::values::part;
 use crate::{Pass, Workarounds};
 
 /// The pass.
 pub const PASS: Pass = Pass::new("scalar_min_max_clamp", |module, _| {
-    module.rewrite(OpSet::builtins(&[Builtin::Min, Builtin::Max, Builtin::Clamp]), scalarise);
-    Ok(())
+    let ops = OpSet::builtins(&[Builtin::Min, Builtin::Max, Builtin::Clamp]);
+    expand(module, ops, "comparing one component at a time", scalarise)
 })
 .accepting(LOWERED)
 .when(|options| options.workarounds.contains(Workarounds::SCALAR_MIN_MAX_CLAMP));

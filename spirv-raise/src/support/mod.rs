@@ -16,7 +16,7 @@ use sinopia_ir_core::{
     Position, Type, Value,
 };
 
-pub(crate) use self::budget::Budget;
+pub(crate) use self::budget::{Budget, expand};
 pub(crate) use self::parts::{
     compose, for_each_part, has_indices_in_range, has_indices_in_range_that, is_large, length_of,
     part_of, part_type,

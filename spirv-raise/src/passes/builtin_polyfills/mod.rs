@@ -12,17 +12,17 @@ use sinopia_ir_core::{Builder, Builtin, Inst, Op, OpSet, Type, TypeKind, Value};
 
 pub(super) use self::packed::{pack, unpack};
 use crate::support::dialect::LOWERED;
+use crate::support::expand;
 use crate::support::values::builtin_of;
 use crate::{Features, Options, Pass};
 
 /// The pass.
 pub const PASS: Pass = Pass::new("builtin_polyfills", |module, options| {
-    module.rewrite(POLYFILLED, |b, inst| {
+    expand(module, POLYFILLED, "writing out built-in functions", |b, inst| {
         if let Some(value) = polyfill(b, inst, options) {
             b.replace(inst, value);
         }
-    });
-    Ok(())
+    })
 })
 .accepting(LOWERED);
 

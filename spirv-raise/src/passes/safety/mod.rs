@@ -102,9 +102,9 @@ fn run(module: &mut Module, options: &Options, switches: Safety) -> Result<(), R
         module.edit(id, |b| {
             ranges.walk(b, |b, inst, ranges| {
                 let Some(guard) = chosen.take(inst) else { return true };
-                let before = b.body.inst_bound();
-                (guard.apply)(b.before(inst), inst, &mut Context { ranges, options, last_indices });
-                budget.spend(b.body.inst_bound() - before) && chosen.count > 0
+                let context = &mut Context { ranges, options, last_indices };
+                budget.build(b.before(inst), |b| (guard.apply)(b, inst, context))
+                    && chosen.count > 0
             });
         });
     }
