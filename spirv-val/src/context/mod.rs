@@ -41,7 +41,7 @@ pub(crate) type List<'a, T> = bumpalo::collections::Vec<'a, T>;
 /// for the next call where it would give many back to the system, and fresh pages cost more than
 /// the rules do.
 pub(crate) fn arena_for(words: &[u32]) -> Bump {
-    const BYTES_PER_WORD: usize = 96;
+    const BYTES_PER_WORD: usize = 120;
     Bump::with_capacity(planned_words(words) * BYTES_PER_WORD)
 }
 

@@ -5,11 +5,13 @@
 mod chart;
 mod compile;
 mod growth;
+mod heap;
 mod interfaces;
 mod kernels;
 pub mod naga;
 pub mod ours;
 mod process;
+mod refusals;
 mod timing;
 mod validate;
 
@@ -65,6 +67,8 @@ enum Suite {
     ValidatorGrowth,
     /// The other library interfaces
     Interfaces,
+    /// The costliest inputs that are past a limit
+    Refusals,
     /// The command line as a whole process
     Process,
 }
@@ -79,21 +83,22 @@ impl Args {
 
 /// Runs a suite that measures time.
 pub fn run(args: Args) -> Result<()> {
-    on_large_stack(|| match args.suite {
-        Suite::Applications => compile::applications(&args),
-        Suite::Shaders => compile::shaders(&args),
+    match args.suite {
+        Suite::Applications => on_large_stack(|| compile::applications(&args)),
+        Suite::Shaders => on_large_stack(|| compile::shaders(&args)),
         Suite::Growth => growth::run(&args),
         Suite::Memory => anyhow::bail!("the `memory` binary measures memory"),
         Suite::Kernels => kernels::run(&args),
         Suite::Validator => validate::applications(&args),
         Suite::ValidatorGrowth => validate::growth(&args),
-        Suite::Interfaces => interfaces::run(&args),
+        Suite::Interfaces => on_large_stack(|| interfaces::run(&args)),
+        Suite::Refusals => refusals::run(&args),
         Suite::Process => process::run(&args),
-    })
+    }
 }
 
 /// Gives naga the stack that it needs for the larger inputs.
-pub fn on_large_stack(work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(1 << 30).spawn_scoped(scope, work)?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

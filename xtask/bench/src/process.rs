@@ -31,13 +31,16 @@ pub fn run(args: &Args) -> Result<()> {
         vec![command]
     };
 
+    fs::create_dir(&output)?;
+    let race = |name, ours, peer| race(name, ours, peer, &output);
+
     println!("{:<32} {:>9} {:>9} {:>7}", "whole processes, in ms", "ours", "peer", "ratio");
     let spirv_val = tools::find("spirv-val")?;
     race("val, 1 tiny file", ours("val", &modules[..1]), vec![command(&spirv_val, &modules[..1])])?;
     race("val, 1,000 files", ours("val", &modules), vec![command(&spirv_val, [&module_folder])])?;
 
     let naga = tools::find("naga").context("to compare with it: cargo install naga-cli")?;
-    let naga_output = folder.path().join("naga.spv");
+    let naga_output = output.join("naga.spv");
     // naga compiles one file a process, and only checks them in bulk.
     let each =
         |files: &[PathBuf]| files.iter().map(|file| command(&naga, [file, &naga_output])).collect();
@@ -72,13 +75,18 @@ fn command(program: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) ->
     command
 }
 
-fn race(name: &str, mut ours: Job, mut peer: Job) -> Result<()> {
+/// Times both jobs, each with the folder `output` empty, since an output that is already right is
+/// not written again.
+fn race(name: &str, mut ours: Job, mut peer: Job, output: &Path) -> Result<()> {
     let run =
         |job: &mut Job| job.iter_mut().all(|it| it.status().is_ok_and(|status| status.success()));
     ensure!(run(&mut ours), "{name}: we failed");
     ensure!(run(&mut peer), "{name}: the peer failed");
     let [ours, peer] = best_of(Duration::from_secs(1), || {
-        [wall_time(|| run(&mut ours)), wall_time(|| run(&mut peer))]
+        [&mut ours, &mut peer].map(|job| {
+            fs::remove_dir_all(output).and_then(|()| fs::create_dir(output)).expect("it is ours");
+            wall_time(|| run(job))
+        })
     });
     println!("{name:<32} {:>9.2} {:>9.2} {:>6.1}x", millis(ours), millis(peer), peer / ours);
     Ok(())

@@ -4,6 +4,7 @@
 
 pub mod corpus;
 pub mod docs;
+pub mod excess;
 pub mod growth;
 pub mod kernels;
 pub mod khronos;

@@ -8,11 +8,12 @@ use std::process::Command;
 use std::{env, thread};
 
 use sinopia::{Options, Shader, val};
+use sinopia_harness::excess::{EXCESSES, Excess};
 use sinopia_harness::growth::{SHAPES, each, main};
 
 const IS_CAPPED: &str = "SINOPIA_TEST_IS_CAPPED";
 /// 1 GiB, and far more time than an unoptimised build needs for linear work.
-const CAPS: &str = r#"ulimit -d 1048576; ulimit -t 60; exec "$@""#;
+const CAPS: &str = r#"ulimit -d 1048576; ulimit -t 180; exec "$@""#;
 
 fn capped(test: fn()) {
     if env::var_os(IS_CAPPED).is_some() {
@@ -159,14 +160,6 @@ limit_tests! {
     too_many_templates: refused("nested too deeply", format!("alias A = {};", nested("array<", "u32", ", 1>", 100_000)));
     too_many_nested_structs: refused("nest more than 255", nested_structs(10_000) + &copying("S10000"));
     too_many_errors: refused("cannot find", each(50_000, |i| format!("const c{i}: u32 = missing;")));
-    too_much_text: refused("16777216 bytes", " ".repeat(sinopia::wgsl::limits::MAX_SOURCE_BYTES + 1));
-    too_many_tokens: refused("tokens", main(&format!("x = x{};", "+x".repeat(8_000_000))));
-    too_many_values_of_constants: refused("constants", format!(
-        "const s = sin(1); const c = cos(1); const m = {} * {}; const n = m{};",
-        "mat4x4(c, s, 0, 0, -s, c, 0, 0, 0, 0, c, s, 0, 0, -s, c)",
-        "mat4x4(1, 0, 0, 0, 0, c, s, 0, 0, -s, c, 0, 0, 0, 0, 1)",
-        "*m".repeat(1_000_000)
-    ));
     errors_16_million_lines_apart: refused("declared twice", format!(
         "const a = 1;{}{}", "\n".repeat(16_000_000), "const a = 2;".repeat(50)
     ));
@@ -211,25 +204,17 @@ limit_tests! {
         each(30_000, |i| format!("-{i},")),
         main(&each(4096, |i| format!("_ = array({})[x];", each(12, |bit| format!("t{},", i >> bit & 1)))))
     ));
-    calls_that_connect_many_pointers: refused("uniformity analysis", format!(
-        "fn f({}) {{ {} }} {}",
-        each(255, |i| format!("p{i}: ptr<function, u32>,")),
-        each(254, |i| format!("*p{} += *p{i};", i + 1)),
-        main(&format!(
-            "{} workgroupBarrier(); {}",
-            each(255, |i| format!("var v{i} = x;")),
-            format!("f({});", each(255, |i| format!("&v{i},"))).repeat(2000)
-        ))
-    ));
-    pointer_specialisations_doubling: accepted_or_refused({
-        let params = each(30, |i| format!("p{i}: ptr<workgroup, u32>,"));
-        let passed = each(29, |i| format!("p{},", i + 1));
-        format!(
-            "var<workgroup> a: u32; var<workgroup> b: u32; {} fn f30({params}) {{ data[0] = {} 0; }} {}",
-            each(30, |i| format!("fn f{i}({params}) {{ f{0}({passed} &a); f{0}({passed} &b); }}", i + 1)),
-            each(30, |i| format!("*p{i} +")),
-            main(&format!("f0({});", "&a,".repeat(30)))
-        )
+}
+
+#[test]
+fn the_costliest_excesses_are_refused() {
+    capped(|| {
+        for Excess { name, cause, wgsl } in EXCESSES {
+            let (wgsl, options) = (wgsl(), Options { validate: false, ..Options::default() });
+            let error = sinopia::compile_wgsl(&wgsl, &options).map(drop).expect_err(name);
+            let error = error.render("input", &wgsl);
+            assert!(error.contains(cause) && error.len() < 100_000, "{name}: {error:.600}");
+        }
     });
 }
 
