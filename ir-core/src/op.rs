@@ -31,7 +31,7 @@ pub enum Op {
     Swizzle(Swizzle),
     /// `[parts..]`: a composite, from its elements or members. A vector may also be made from
     /// smaller vectors or from one scalar, a matrix from scalars, and a subgroup matrix from one
-    /// scalar.
+    /// scalar. With no parts it is the zero of a type that holds a subgroup matrix.
     Construct,
     /// `[value]`: the same numbers in the instruction's type, which has the same shape.
     Convert,

@@ -20,6 +20,11 @@ impl Span {
         Self { start, end }
     }
 
+    /// The span, unless it is [`Self::NONE`].
+    pub fn known(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+
     /// From the start of this span to the end of `last`.
     pub const fn to(self, last: Self) -> Self {
         Self::new(self.start, last.end)

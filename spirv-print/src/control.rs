@@ -109,7 +109,7 @@ impl Printer<'_> {
             body.op(terminator) == ir::Op::Exit(control) && body.results(control).is_empty()
         };
         let leaves = |terminator| match body.op(terminator) {
-            ir::Op::Exit(target) => matches!(body.op(body.control_inst(target)), ir::Op::Loop(_)),
+            ir::Op::Exit(target) => body.is_loop(target),
             op => matches!(op, ir::Op::Continue(_)),
         };
         let jump = match (first, second) {

@@ -36,9 +36,7 @@ impl PrintError {
     /// The place in the source that the error is about, if it is known.
     pub fn span(&self) -> Option<Span> {
         match self {
-            Self::NotRaised { span, .. } | Self::PastLimit { span, .. } => {
-                Some(*span).filter(|&span| span != Span::NONE)
-            }
+            Self::NotRaised { span, .. } | Self::PastLimit { span, .. } => span.known(),
             Self::Invalid(_) | Self::NoEntryPoint => None,
         }
     }

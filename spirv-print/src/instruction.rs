@@ -1,10 +1,9 @@
-//! Instructions that have no blocks.
+//! The choice of an opcode for each instruction, and those that have no blocks.
 
-use rspirv::spirv::{Capability, Decoration, MemoryAccess, MemorySemantics, Op, Scope};
+use rspirv::spirv::{Capability, MemoryAccess, MemorySemantics, Op, Scope};
 use sinopia_ir_core::layout::Rules;
 use sinopia_ir_core::{
-    self as ir, AddressSpace, BinaryOp, Body, ImageDim, Inst, Scalar, Type, TypeFlags, TypeKind,
-    Value,
+    self as ir, AddressSpace, BinaryOp, Body, Inst, Scalar, Type, TypeKind, Value,
 };
 
 use crate::printer::{Printer, Words};
@@ -270,59 +269,6 @@ impl Printer<'_> {
             literals.push(self.module.as_index(index)?);
         }
         Some(literals)
-    }
-
-    /// Requires what it takes to pick a descriptor with `index`.
-    fn index_descriptors(&mut self, space: AddressSpace, element: Type, index: Value) {
-        use Capability::*;
-        if index.as_const().is_some() {
-            return;
-        }
-        let [dynamic, non_uniform] = match (space, self.module.types.kind(element)) {
-            (AddressSpace::Uniform, _) => {
-                [UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing]
-            }
-            (AddressSpace::Storage, _) => {
-                [StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing]
-            }
-            (_, TypeKind::Image(image)) if image.dim == ImageDim::SubpassData => {
-                [InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing]
-            }
-            (_, TypeKind::Image(image)) if image.dim == ImageDim::Buffer => {
-                [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing]
-            }
-            (_, TypeKind::Image(image)) if image.format.is_some() => {
-                [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing]
-            }
-            _ => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
-        };
-        self.require(if self.function.non_uniform.contains(&index) {
-            non_uniform
-        } else {
-            dynamic
-        });
-    }
-
-    fn mark_non_uniform(&mut self, inst: Inst) {
-        self.require(Capability::ShaderNonUniform);
-        let id = self.inst_id(inst);
-        self.decorate(id, Decoration::NonUniform, []);
-        self.function.non_uniform.insert(inst.into());
-    }
-
-    /// Vulkan wants the mark on the pointer or image that is finally used, not only on the index.
-    #[cold]
-    fn spread_non_uniform(&mut self, body: &Body, inst: Inst) {
-        let is_resource = self
-            .module
-            .types
-            .flags(body.ty(inst))
-            .intersects(TypeFlags::HANDLE | TypeFlags::POINTER);
-        if is_resource
-            && body.operands(inst).iter().any(|operand| self.function.non_uniform.contains(operand))
-        {
-            self.mark_non_uniform(inst);
-        }
     }
 
     /// Takes note of what an instruction of the dialect needs from the module as a whole.

@@ -21,6 +21,7 @@
 
 mod constants;
 mod control;
+mod descriptors;
 mod entry_points;
 mod error;
 mod function;

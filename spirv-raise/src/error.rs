@@ -145,7 +145,7 @@ impl RaiseError {
             | BadType { span, .. }
             | NotSpecializable { span, .. }
             | MatrixAddressEscapes { span }
-            | BindingCollision { span, .. } => Some(span).filter(|&span| span != Span::NONE),
+            | BindingCollision { span, .. } => span.known(),
             _ => None,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use sinopia_ir_core::BindingPoint;
 
 /// Everything that steers code generation. The default gives safe code for plain Vulkan 1.1.
@@ -124,6 +125,12 @@ pub struct Bindings {
 }
 
 impl Bindings {
+    /// A function from each binding of the module to its binding in the output.
+    pub(crate) fn remapping(&self) -> impl Fn(BindingPoint) -> BindingPoint {
+        let moves: FxHashMap<_, _> = self.remap.iter().map(|it| (it.from, it.to)).collect();
+        move |from| moves.get(&from).copied().unwrap_or(from)
+    }
+
     /// Whether the resources at two bindings of the module are a texture and its static sampler.
     pub fn may_share(&self, a: BindingPoint, b: BindingPoint) -> bool {
         self.static_samplers

@@ -221,6 +221,12 @@ impl Body {
         self.controls[control].inst
     }
 
+    /// Whether a control instruction is a `loop`.
+    #[inline]
+    pub fn is_loop(&self, control: Control) -> bool {
+        matches!(self.op(self.control_inst(control)), Op::Loop(_))
+    }
+
     /// The blocks of a control instruction, in order.
     #[inline]
     pub fn blocks(&self, control: Control) -> IdxRange<BlockData> {

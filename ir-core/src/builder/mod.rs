@@ -2,15 +2,16 @@
 
 mod control;
 mod declare;
+mod edit;
 mod expr;
+mod operand;
 mod ops;
 
-use std::ops::Range;
-
 pub use self::expr::{Argument, Arguments, Expr, Expression};
+pub use self::operand::Operand;
 use crate::{
-    Body, Const, FunctionId, GlobalId, Inst, Literal, Module, Name, Op, OpSet, Position, Scalar,
-    Scan, Span, Type, Value, typing,
+    Body, FunctionId, Inst, Literal, Module, Name, Op, OpSet, Position, Scan, Span, Type, Value,
+    typing,
 };
 
 /// Adds instructions to one function. [`Module::function`] and its kin make one for a new function,
@@ -30,121 +31,6 @@ pub struct Builder<'m> {
     pub position: Position,
     /// The span that new instructions get.
     pub span: Span,
-}
-
-impl Module {
-    /// Changes a function, starting at the end of its entry block.
-    #[inline(never)]
-    pub fn edit<R>(
-        &mut self,
-        function: FunctionId,
-        change: impl FnOnce(&mut Builder<'_>) -> R,
-    ) -> R {
-        let body = std::mem::take(&mut self.functions[function].body);
-        let position = Position::End(Body::ENTRY);
-        let mut builder = Builder { module: self, body, function, position, span: Span::NONE };
-        let result = change(&mut builder);
-        builder.body.resolve_aliases();
-        // What stood in for the body owns nothing, and looking into that would cost small shaders.
-        std::mem::forget(std::mem::replace(
-            &mut builder.module.functions[function].body,
-            builder.body,
-        ));
-        result
-    }
-
-    /// Changes each function that may hold one of `ops`, but not those added on the way.
-    #[inline(always)]
-    pub fn edit_each(&mut self, ops: OpSet, mut change: impl FnMut(&mut Builder<'_>)) {
-        let mut rest = 0..self.functions.bound();
-        while let Some(id) = self.next_holding(ops, &mut rest) {
-            self.edit(id, &mut change);
-        }
-    }
-
-    /// Runs [`Builder::rewrite`] on each function.
-    #[inline(always)]
-    pub fn rewrite(&mut self, ops: OpSet, change: impl FnMut(&mut Builder<'_>, Inst)) {
-        self.rewrite_if(ops, |_, _, _| true, change);
-    }
-
-    /// Like [`Self::rewrite`], for only the instructions that `is_wanted` picks. It is quicker
-    /// where those are few.
-    #[inline(always)]
-    pub fn rewrite_if(
-        &mut self,
-        ops: OpSet,
-        is_wanted: impl Fn(&Self, &Body, Inst) -> bool,
-        mut change: impl FnMut(&mut Builder<'_>, Inst),
-    ) {
-        let mut rest = 0..self.functions.bound();
-        while let Some(id) = self.next_holding(ops, &mut rest) {
-            let body = &self.functions[id].body;
-            let mut scan = Scan::new(body, ops);
-            let first = loop {
-                match scan.next(body) {
-                    Some(inst) if !is_wanted(self, body, inst) => {}
-                    found => break found,
-                }
-            };
-            let Some(first) = first else { continue };
-            self.edit(id, |b| {
-                let mut next = Some(first);
-                while let Some(inst) = next {
-                    if inst == first || is_wanted(b.module, &b.body, inst) {
-                        change(b.before(inst), inst);
-                    }
-                    next = scan.next(&b.body);
-                }
-            });
-        }
-    }
-
-    /// The next function with an index in `rest` that may hold one of `ops`.
-    #[inline(always)]
-    fn next_holding(&self, ops: OpSet, rest: &mut Range<usize>) -> Option<FunctionId> {
-        rest.find_map(|index| {
-            self.functions.id_at(index).filter(|&id| self.functions[id].body.ops().intersects(ops))
-        })
-    }
-}
-
-/// Something that can be an operand: a value, an id, a Rust number or `bool`, or an [`Expr`].
-pub trait Operand: Copy {
-    /// The operand as a value, which is built at the builder's position if it must be.
-    fn into_value(self, builder: &mut Builder<'_>) -> Value;
-
-    /// The operand as a part of an [`Expr`].
-    fn into_argument(self, builder: &mut Builder<'_>) -> Argument {
-        Argument::Value(self.into_value(builder))
-    }
-}
-
-macro_rules! operands {
-    (ids: $($id:ty),*; numbers: $($number:ty $(as $abstract:ident by $make:ident)?),*) => {
-        $(impl Operand for $id {
-            #[inline]
-            fn into_value(self, _: &mut Builder<'_>) -> Value {
-                self.into()
-            }
-        })*
-        $(impl Operand for $number {
-            #[inline]
-            fn into_value(self, builder: &mut Builder<'_>) -> Value {
-                builder.module.constants.scalar(self).into()
-            }
-
-            $(fn into_argument(self, _: &mut Builder<'_>) -> Argument {
-                Argument::Number(Literal::$make(Scalar::$abstract, self.into()))
-            })?
-        })*
-    };
-}
-
-operands! {
-    ids: Value, Inst, Const, GlobalId;
-    numbers: Literal, bool, i8, u8, i16, u16, u32, i64, u64, half::f16, f32,
-        i32 as AbstractInt by from_int, f64 as AbstractFloat by from_float
 }
 
 /// A copy of an instruction's operands.

@@ -36,7 +36,7 @@ pub use self::deferred::{DeferredError, Resolver};
 pub use self::error::EvalError;
 pub use self::functions::split;
 pub use self::numeric::{Numeric, apply};
-pub use self::scalar::Mode;
+pub use self::scalar::{Mode, shared_range};
 use crate::limits::MAX_CONSTANTS;
 use crate::{Builtin, Const, Constants, Op, Type, Types};
 

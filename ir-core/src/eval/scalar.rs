@@ -217,9 +217,32 @@ fn in_finite_range(scalar: Scalar, value: f64) -> bool {
 
 /// The integer nearest to the truncated float that both types can hold. A NaN gives zero.
 fn saturate(value: Literal, to: Scalar) -> i128 {
-    let (digits, _, largest) = float_format(value.scalar());
-    let magnitude = to.bits() - u32::from(to.is_signed());
-    let max = (1 << magnitude) - (1 << magnitude.saturating_sub(digits));
-    let min = if to.is_signed() { -1 << magnitude } else { 0 };
-    (value.to_float().clamp(-largest, largest) as i128).clamp(min, max)
+    let (low, high) = shared_range(value.scalar(), to);
+    value.to_float().clamp(low, high) as i128
+}
+
+/// The least and the greatest integer that both types hold, to which a conversion clamps a float.
+#[inline]
+pub fn shared_range(float: Scalar, integer: Scalar) -> (f64, f64) {
+    let (digits, _, greatest) = float_format(float);
+    let bits = integer.bits() - u32::from(integer.is_signed());
+    let (bound, step) = (1u128 << bits, 1u128 << bits.saturating_sub(digits));
+    let low = if integer.is_signed() { -f64::min(bound as f64, greatest) } else { 0.0 };
+    (low, f64::min((bound - step) as f64, greatest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bounds_are_exact_in_both_types() {
+        assert_eq!(shared_range(Scalar::F32, Scalar::U32), (0.0, 4294967040.0));
+        assert_eq!(shared_range(Scalar::F32, Scalar::I32), (-2147483648.0, 2147483520.0));
+        assert_eq!(shared_range(Scalar::F16, Scalar::I32), (-65504.0, 65504.0));
+        assert_eq!(shared_range(Scalar::F16, Scalar::I16), (-32768.0, 32752.0));
+        assert_eq!(shared_range(Scalar::F16, Scalar::U8), (0.0, 255.0));
+        assert_eq!(shared_range(Scalar::F64, Scalar::I32), (-2147483648.0, 2147483647.0));
+        assert_eq!(shared_range(Scalar::F64, Scalar::U64), (0.0, 18446744073709549568.0));
+    }
 }

@@ -62,7 +62,7 @@ impl Typer<'_> {
         let (types, count) = (&self.module.types, self.operands.len());
         match types.kind(ty) {
             _ if !self.is_constructible(ty) => Err(self.bad_result("a constructible type", ty)),
-            _ if count == 0 && types.flags(ty).contains(TypeFlags::SUBGROUP_MATRIX) => Ok(()),
+            _ if count == 0 && has_zero_instruction(types.flags(ty)) => Ok(()),
             TypeKind::Vector { scalar, .. } if count <= 1 => self.exactly(repeat_n(scalar.ty(), 1)),
             TypeKind::Vector { .. } => self.vector_parts(ty),
             TypeKind::Matrix { scalar, columns, rows } if count > 0 && self.ty(0).is_scalar() => {
@@ -95,4 +95,9 @@ impl Typer<'_> {
         }
         Err(self.bad_result(format!("a vector of {components} components"), vector))
     }
+}
+
+/// Whether a type's zero may be an instruction with no operands. A device address has no zero.
+fn has_zero_instruction(flags: TypeFlags) -> bool {
+    flags.contains(TypeFlags::SUBGROUP_MATRIX) && !flags.contains(TypeFlags::ADDRESS)
 }

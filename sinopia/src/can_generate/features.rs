@@ -45,8 +45,7 @@ pub(super) fn check(module: &Module, reach: &Reach, unsupported: F) -> Result<()
                 .iter()
                 .map(|&operand| of_type(module.type_of(body, operand)))
                 .collect();
-            let span =
-                Some(body.span(inst)).filter(|&span| span != Span::NONE).unwrap_or(function.span);
+            let span = body.span(inst).known().unwrap_or(function.span);
             refuse(operands | of_type(body.ty(inst)) | of_op(body.op(inst)), span)?;
         }
     }

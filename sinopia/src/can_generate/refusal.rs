@@ -132,9 +132,7 @@ impl Refusal {
             | Self::DepthRangeOffset { span, .. }
             | Self::UnsupportedFeature { span, .. }
             | Self::BufferLayout { span, .. }
-            | Self::SharedWorkgroupSize { span, .. } => {
-                Some(span).filter(|&span| span != Span::NONE)
-            }
+            | Self::SharedWorkgroupSize { span, .. } => span.known(),
             _ => None,
         }
     }

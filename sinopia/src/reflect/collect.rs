@@ -60,31 +60,15 @@ pub(super) fn reflection(module: &Module, source: Source, views: &ViewSizes) -> 
         globals.extend(source.globals.get(&id).into_iter().flatten().copied());
         globals.sort();
         globals.dedup();
-        let used = globals.iter().filter_map(|&id| module.globals.get(id));
-        let mut described = collector.entry_point(function, entry, &used.collect::<Vec<_>>());
-        for &global in &globals {
-            if let Some(&viewed) = views.get(&(id, global)) {
-                require_size(&mut described.bindings, &module.globals[global], viewed);
-            }
-        }
-        described
+        let viewed = |global| views.get(&(id, global)).copied().unwrap_or(0);
+        let used = globals.iter().filter_map(|&id| Some((module.globals.get(id)?, viewed(id))));
+        collector.entry_point(function, entry, &used.collect::<Vec<_>>())
     });
     Reflection {
         entry_points: entry_points.collect(),
         overrides: overrides.collect(),
         schema: collector.describer.schema,
         vulkan: Vulkan::default(),
-    }
-}
-
-/// Raises the least size of the storage buffer `global`.
-fn require_size(bindings: &mut [Binding], global: &Global, size: u32) {
-    for Binding { group, binding, resource, .. } in bindings {
-        if let Resource::StorageBuffer { min_size, .. } = resource
-            && global.binding == Some(ir::BindingPoint::new(*group, *binding))
-        {
-            *min_size = size.max(*min_size);
-        }
     }
 }
 
@@ -124,15 +108,16 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
+    /// Each of `globals` comes with the bytes that its views reach.
     fn entry_point(
         &mut self,
         function: &Function,
         entry: &ir::EntryPoint,
-        globals: &[&Global],
+        globals: &[(&Global, u32)],
     ) -> EntryPoint {
         let module = self.module;
         let in_space = |space| {
-            let pointers = globals.iter().map(|global| module.pointer_of(global));
+            let pointers = globals.iter().map(|(global, _)| module.pointer_of(global));
             pointers.filter(move |pointer| pointer.space == space).map(|pointer| pointer.pointee)
         };
         let workgroup_bytes = |ty| {
@@ -140,7 +125,7 @@ impl Collector<'_> {
             is_known.then(|| u64::from(module.types.size(ty)).next_multiple_of(16))
         };
         let mut bindings: Vec<_> =
-            globals.iter().filter_map(|global| self.binding(global)).collect();
+            globals.iter().filter_map(|&(global, viewed)| self.binding(global, viewed)).collect();
         bindings.sort_by_key(|binding| (binding.group, binding.binding));
         EntryPoint {
             name: function.name.to_string(),
@@ -193,7 +178,7 @@ impl Collector<'_> {
         PushConstants { offset, size: (ty.layout.size - offset).saturating_add(3) & !3, ty }
     }
 
-    fn binding(&mut self, global: &Global) -> Option<Binding> {
+    fn binding(&mut self, global: &Global, viewed: u32) -> Option<Binding> {
         let (point, types) = (global.binding?, &self.module.types);
         let Pointer { space, pointee, access } = self.module.pointer_of(global);
         let (element, length) = types.descriptors(pointee);
@@ -218,7 +203,7 @@ impl Collector<'_> {
                 let (min_size, ty) = (types.binding_size(element), self.layout(element));
                 match space {
                     AddressSpace::Uniform => Resource::UniformBuffer { min_size, ty },
-                    _ => Resource::StorageBuffer { access, min_size, ty },
+                    _ => Resource::StorageBuffer { access, min_size: min_size.max(viewed), ty },
                 }
             }
         };

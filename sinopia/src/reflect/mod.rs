@@ -17,6 +17,8 @@
 
 mod collect;
 mod data;
+#[cfg(feature = "serde")]
+mod json;
 mod layouts;
 mod views;
 mod vulkan;

@@ -137,3 +137,12 @@ fn several_kernels_with_a_specialized_size_need_vulkan_1_3() {
     assert!(matches!(with(Target::Vulkan1_2), Err(Refusal::SharedWorkgroupSize { .. })));
     assert_eq!(with(Target::Vulkan1_3), Ok(()));
 }
+
+#[test]
+fn a_struct_with_an_address_has_no_zero() {
+    let text = "struct S { m: subgroup_matrix_left<f32, 8, 8>, p: ptr<device, u32> }
+        var<private> $own: S
+        @compute @workgroup_size(64) fn main() { %s: S = construct; store $own, %s; return }";
+    let generated = sinopia::generate(text.parse().unwrap(), &Default::default());
+    assert!(matches!(generated, Err(sinopia::Error::InvalidIr(_))));
+}

@@ -1,6 +1,6 @@
 //! Checks that the binding options have put no resource on top of another.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sinopia_ir_core::{BindingPoint, EntryGlobals, Global, Module, TypeKind};
 
 use crate::{Bindings, Options, Pass, RaiseError};
@@ -12,14 +12,14 @@ pub const PASS: Pass =
 
 fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
     let resources = EntryGlobals::new(module, |global| global.binding.is_some());
+    let shared = shared_slots(&options.bindings);
     for (entry_point, ..) in module.entry_points() {
         let mut occupants = FxHashMap::<_, Vec<&Global>>::default();
         for global in resources.of(entry_point).into_iter().map(|id| &module.globals[id]) {
             let Some(binding) = global.binding else { continue };
             let earlier = occupants.entry(binding).or_default();
             let may_share = |other| {
-                is_texture_and_sampler(module, [other, global])
-                    && has_static_sampler(&options.bindings, binding)
+                is_texture_and_sampler(module, [other, global]) && shared.contains(&binding)
             };
             if let Some(first) = earlier.iter().find(|other| !may_share(other)) {
                 return Err(RaiseError::BindingCollision {
@@ -42,10 +42,9 @@ fn is_texture_and_sampler(module: &Module, pair: [&Global; 2]) -> bool {
     matches!(kinds, [Texture(_), Sampler { .. }] | [Sampler { .. }, Texture(_)])
 }
 
-/// Whether a texture and its static sampler are both moved to `slot`, or are there already.
-fn has_static_sampler(bindings: &Bindings, slot: BindingPoint) -> bool {
-    let moved = |from| {
-        bindings.remap.iter().find(|remap| remap.from == from).map_or(from, |remap| remap.to)
-    };
-    bindings.static_samplers.iter().any(|pair| [pair.texture, pair.sampler].map(moved) == [slot; 2])
+/// The slots to which a texture and its static sampler are both moved, or where both are already.
+fn shared_slots(bindings: &Bindings) -> FxHashSet<BindingPoint> {
+    let moved = bindings.remapping();
+    let pairs = bindings.static_samplers.iter().map(|it| (moved(it.texture), moved(it.sampler)));
+    pairs.filter_map(|(texture, sampler)| (texture == sampler).then_some(texture)).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! A float is clamped on its way to an integer, unless [`Safety::CONVERSION_CLAMPING`] is off.
 
+use sinopia_ir_core::eval::shared_range;
 use sinopia_ir_core::{BinaryOp, Builder, Builtin, Inst, Op, OpKind, OpSet, Scalar};
 
 use crate::support::dialect::LOWERED;
@@ -42,34 +43,5 @@ fn legalise(b: &mut Builder<'_>, inst: Inst, clamps: bool) {
     } else if from.is_unsigned() && to.is_signed() {
         let resized = b.convert(to.unsigned(), value);
         b.body.rewrite(inst, Op::Bitcast, target, &[resized]);
-    }
-}
-
-/// The least and the greatest number that both types hold.
-fn shared_range(float: Scalar, integer: Scalar) -> (f64, f64) {
-    let (digits, greatest) = match float {
-        Scalar::F16 => (11, 65504.0),
-        Scalar::F32 => (f32::MANTISSA_DIGITS, f32::MAX.into()),
-        _ => (f64::MANTISSA_DIGITS, f64::MAX),
-    };
-    let bits = integer.bits() - u32::from(integer.is_signed());
-    let (bound, step) = (1u128 << bits, 1u128 << bits.saturating_sub(digits));
-    let low = if integer.is_signed() { -f64::min(bound as f64, greatest) } else { 0.0 };
-    (low, f64::min((bound - step) as f64, greatest))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_bounds_are_exact_in_both_types() {
-        assert_eq!(shared_range(Scalar::F32, Scalar::U32), (0.0, 4294967040.0));
-        assert_eq!(shared_range(Scalar::F32, Scalar::I32), (-2147483648.0, 2147483520.0));
-        assert_eq!(shared_range(Scalar::F16, Scalar::I32), (-65504.0, 65504.0));
-        assert_eq!(shared_range(Scalar::F16, Scalar::I16), (-32768.0, 32752.0));
-        assert_eq!(shared_range(Scalar::F16, Scalar::U8), (0.0, 255.0));
-        assert_eq!(shared_range(Scalar::F64, Scalar::I32), (-2147483648.0, 2147483647.0));
-        assert_eq!(shared_range(Scalar::F64, Scalar::U64), (0.0, 18446744073709549568.0));
     }
 }

@@ -15,9 +15,9 @@ pub const PASS: Pass = Pass::new("preserve_padding", |module, _| {
         let [pointer, value] = b.args(store);
         if is_large(&b.module.types, b.ty(value)) {
             let helper = *helpers.entry(b.ty(pointer)).or_insert_with(|| {
-                let types = [b.ty(pointer), b.ty(value)];
-                helper(b.module, "store_parts", &types, Type::VOID, |b, params| {
-                    store_parts(b, params[0], params[1], &mut budget);
+                let params = [("", b.ty(pointer)), ("", b.ty(value))];
+                helper(b.module, "store_parts", params, Type::VOID, |b, [pointer, value]| {
+                    store_parts(b, pointer, value, &mut budget);
                     b.terminate(Op::Return, &[]);
                 })
             });

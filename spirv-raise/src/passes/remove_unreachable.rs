@@ -4,9 +4,9 @@
 //! loop can end where it could not before: if that led to `unreachable`, a driver could conclude
 //! that the bound is never reached, and drop it.
 
-use sinopia_ir_core::{Block, Body, Builder, Inst, Op, OpKind, OpSet, Step, Type, Walk};
+use sinopia_ir_core::{Builder, Inst, Op, OpKind, OpSet, Type};
 
-use crate::support::{placeholder, placeholders};
+use crate::support::{is_continuing, placeholder, placeholders, rewrite_noting_continuing};
 use crate::{Pass, Safety};
 
 /// Replaces `unreachable` with the ordinary end of its block: inside continuing blocks, and with
@@ -14,32 +14,16 @@ use crate::{Pass, Safety};
 pub const PASS: Pass = Pass::new("remove_unreachable", |module, options| {
     let everywhere = options.safety.contains(Safety::LOOP_BOUNDING);
     module.edit_each(OpSet::of(&[OpKind::Unreachable]), |b| {
-        if !b.body.ops().contains_kind(OpKind::Loop) {
-            return;
-        }
-        let (mut walk, mut depth) = (Walk::new(Body::ENTRY), 0);
-        while let Some(step) = walk.next(&b.body) {
-            match step {
-                Step::Enter(block) if is_continuing(&b.body, block) => depth += 1,
-                Step::Leave(block) if is_continuing(&b.body, block) => depth -= 1,
-                Step::Inst(inst)
-                    if (everywhere || depth > 0) && b.body.op(inst) == Op::Unreachable =>
-                {
-                    end_normally(b.before(inst), inst)
+        if b.body.ops().contains_kind(OpKind::Loop) {
+            rewrite_noting_continuing(b, Op::Unreachable, |b, inst, is_in_continuing| {
+                if everywhere || is_in_continuing {
+                    end_normally(b, inst);
                 }
-                _ => {}
-            }
+            });
         }
     });
     Ok(())
 });
-
-fn is_continuing(body: &Body, block: Block) -> bool {
-    body.owner(block).is_some_and(|control| {
-        matches!(body.op(body.control_inst(control)), Op::Loop(_))
-            && body.block_pair(control)[1] == block
-    })
-}
 
 fn end_normally(b: &mut Builder<'_>, inst: Inst) {
     let block = b.body.block_at(b.position);

@@ -81,7 +81,7 @@ impl Sources {
             Join::Continuing(control) => next = self.heads[control.index()][1],
             Join::Merge(control) => {
                 next = self.heads[control.index()][0];
-                if let Op::Loop(_) = body.op(body.control_inst(control)) {
+                if body.is_loop(control) {
                     sources.extend(back_edge(control).filter(|&last| body.op(last) == Op::BreakIf));
                 }
             }

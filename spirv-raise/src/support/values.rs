@@ -135,7 +135,7 @@ fn inserted_members(b: &mut Builder<'_>, mut whole: Value, count: usize) -> Oper
 /// The continuing block sees the values of a loop's body, though it does not come after them.
 fn is_in_loop_body(body: &Body, inst: Inst) -> bool {
     let owner = body.block_of(inst).and_then(|block| body.owner(block));
-    owner.is_some_and(|control| matches!(body.op(body.control_inst(control)), Op::Loop(_)))
+    owner.is_some_and(|control| body.is_loop(control))
 }
 
 /// The built-in function that an instruction calls.

@@ -1,43 +1,27 @@
 //! `discard` as the end of the invocation.
 
-use sinopia_ir_core::{
-    Block, Body, Builder, Function, FunctionId, Inst, Module, Op, Step, Type, Walk,
-};
+use sinopia_ir_core::{Body, FunctionId, Inst, Module, Op, Type};
 
 use super::DISCARD;
+use crate::support::{helper, rewrite_noting_continuing};
 
 pub fn run(module: &mut Module) {
-    let mut helper = None;
+    let mut ender = None;
     module.edit_each(DISCARD, |b| {
-        let (mut walk, mut continuing_depth) = (Walk::new(Body::ENTRY), 0usize);
-        while let Some(step) = walk.next(&b.body) {
-            match step {
-                Step::Enter(block) if is_continuing(&b.body, block) => continuing_depth += 1,
-                Step::Leave(block) if is_continuing(&b.body, block) => continuing_depth -= 1,
-                Step::Inst(inst) if b.body.op(inst) == Op::Discard => {
-                    // SPIR-V lets nothing leave a continuing block but its last instruction.
-                    match replaceable_terminator(&b.body, inst).filter(|_| continuing_depth == 0) {
-                        Some(terminator) => {
-                            b.body.rewrite(terminator, Op::Terminate, Type::VOID, &[]);
-                            b.body.remove(inst);
-                        }
-                        None => {
-                            let helper = *helper.get_or_insert_with(|| add_helper(b));
-                            b.body.set_op(inst, Op::Call(helper));
-                        }
-                    }
+        rewrite_noting_continuing(b, Op::Discard, |b, inst, is_in_continuing| {
+            // SPIR-V lets nothing leave a continuing block but its last instruction.
+            match replaceable_terminator(&b.body, inst).filter(|_| !is_in_continuing) {
+                Some(terminator) => {
+                    b.body.rewrite(terminator, Op::Terminate, Type::VOID, &[]);
+                    b.body.remove(inst);
                 }
-                _ => {}
+                None => {
+                    let ender = *ender.get_or_insert_with(|| add_ender(b.module));
+                    b.body.set_op(inst, Op::Call(ender));
+                }
             }
-        }
+        });
     });
-}
-
-fn is_continuing(body: &Body, block: Block) -> bool {
-    body.owner(block).is_some_and(|control| {
-        matches!(body.op(body.control_inst(control)), Op::Loop(_))
-            && body.block_pair(control)[1] == block
-    })
 }
 
 /// The terminator straight after a `discard`, if no value depends on its being reached.
@@ -49,8 +33,6 @@ fn replaceable_terminator(body: &Body, discard: Inst) -> Option<Inst> {
 }
 
 /// A function that ends the invocation, for places where a block cannot end.
-fn add_helper(b: &mut Builder<'_>) -> FunctionId {
-    let helper = b.module.functions.add(Function::new("terminate", Type::VOID));
-    b.module.edit(helper, |b| b.terminate(Op::Terminate, &[]));
-    helper
+fn add_ender(module: &mut Module) -> FunctionId {
+    helper(module, "terminate", [], Type::VOID, |b, []| b.terminate(Op::Terminate, &[]))
 }

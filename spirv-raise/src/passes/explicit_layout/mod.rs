@@ -6,7 +6,7 @@
 
 mod twins;
 
-use rspirv::spirv;
+use rspirv::spirv::Op as S;
 use rustc_hash::FxHashMap;
 use sinopia_ir_core::{
     Body, Builder, FunctionId, Inst, LocalIndex, Module, Op, OpKind, OpSet, Type, TypeFlags, Value,
@@ -16,6 +16,7 @@ use sinopia_ir_validate::Capabilities;
 use smallvec::SmallVec;
 
 use self::twins::{Form, Twins};
+use crate::support::dialect::spirv;
 use crate::support::{Budget, compose, for_each_part, helper, is_large, part_of, part_type, reset};
 use crate::{Options, Pass, RaiseError};
 
@@ -203,15 +204,15 @@ impl Copier {
             return value;
         }
         if self.has_copy_logical {
-            return b.emit(Op::Spirv(spirv::Op::CopyLogical as u16), ty, &[value]);
+            return b.emit(spirv(S::CopyLogical), ty, &[value]);
         }
         let from = b.ty(value);
         if !is_large(&b.module.types, ty) {
             return self.copy_parts(b, value, ty);
         }
         let copier = self.helpers.get(&(from, ty)).copied().unwrap_or_else(|| {
-            helper(b.module, "copy_layout", &[from], ty, |b, params| {
-                let copy = self.copy_parts(b, params[0], ty);
+            helper(b.module, "copy_layout", [("", from)], ty, |b, [value]| {
+                let copy = self.copy_parts(b, value, ty);
                 b.ret(copy);
             })
         });

@@ -1,11 +1,10 @@
 //! The functions that load from and sample the planes of an external texture.
 
-use sinopia_ir_core::{
-    Builder, Builtin, Function, FunctionId, Module, Param, Scalar, Type, TypeKind, Value,
-};
+use sinopia_ir_core::{Builder, Builtin, FunctionId, Module, Scalar, Type, TypeKind, Value};
 
 use super::PartTypes;
 use super::parameters::Field;
+use crate::support::helper;
 use crate::support::values::apply;
 
 const VEC2F: Type = Type::vector(Scalar::F32, 2);
@@ -54,14 +53,10 @@ fn define<const N: usize>(
     params: [(&str, Type); N],
     body: fn(&mut Builder<'_>, [Value; N]) -> Value,
 ) -> FunctionId {
-    let mut function = Function::new(name, VEC4F);
-    let values = params.map(|(name, ty)| function.add_param(Param::new(name, ty)));
-    let id = module.functions.add(function);
-    module.edit(id, |b| {
+    helper(module, name, params, VEC4F, |b, values| {
         let color = body(b, values);
         b.ret(color);
-    });
-    id
+    })
 }
 
 fn load(b: &mut Builder<'_>, [plane0, plane1, parameters, coords]: [Value; 4]) -> Value {

@@ -92,10 +92,9 @@ fn add_globals(
     external: Type,
     types: PartTypes,
 ) -> Result<FxHashMap<GlobalId, [GlobalId; 2]>, RaiseError> {
-    let moved: FxHashMap<_, _> =
-        bindings.remap.iter().map(|remap| (remap.from, remap.to)).collect();
+    let moved = bindings.remapping();
     let listed: FxHashMap<BindingPoint, _> = (bindings.external_textures.iter())
-        .map(|e| (*moved.get(&e.texture).unwrap_or(&e.texture), [e.plane1, e.parameters]))
+        .map(|e| (moved(e.texture), [e.plane1, e.parameters]))
         .collect();
     let mut free = FreeBindings::new(module, bindings);
     let plane = module.types.pointer(AddressSpace::Handle, types.plane, Access::Read);

@@ -1,11 +1,15 @@
 //! Overrides get their values, or become specialization constants.
 
+mod constant_operations;
 mod extents;
 mod given;
 pub mod specialize;
 pub mod substitute;
 
-use sinopia_ir_core::{Const, Length, Module, Span, Type, TypeFlags, TypeKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sinopia_ir_core::{
+    Const, ConstKind, Constants, Length, Module, Op, Span, Type, TypeFlags, TypeKind,
+};
 
 use crate::RaiseError;
 
@@ -23,7 +27,7 @@ fn map_lengths(
     for function in module.functions.values() {
         pointers.extend(function.params.iter().map(|param| (param.ty, function.span)));
     }
-    let mut rebuilt = rustc_hash::FxHashMap::default();
+    let mut rebuilt = FxHashMap::default();
     for (ty, span) in pointers {
         let pointee = module.types.pointee(ty);
         let new = match module.types.kind(pointee) {
@@ -49,4 +53,24 @@ fn map_lengths(
         None => ty,
     });
     Ok(())
+}
+
+/// The operations under `root` that `is_done` does not know, each after its operands.
+fn operations_under(
+    constants: &Constants,
+    root: Const,
+    is_done: impl Fn(Const) -> bool,
+) -> Vec<(Const, Op, Vec<Const>, Span)> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
+    while let Some(constant) = pending.pop() {
+        if let ConstKind::Expr { op, operands, span } = constants.kind(constant)
+            && !is_done(constant)
+            && seen.insert(constant)
+        {
+            pending.extend(operands);
+            found.push((constant, op, operands.to_vec(), span));
+        }
+    }
+    found.sort_by_key(|&(constant, ..)| constant);
+    found
 }

@@ -4,16 +4,16 @@
 //! function uses becomes ordinary instructions, which the driver folds once it has the values. Only
 //! lengths and workgroup sizes, which must be constants, are written as constant operations.
 
-use rspirv::spirv;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sinopia_ir_core::{
-    BinaryOp, Body, Builder, Builtin, Const, ConstKind, Constants, EntryPoint, Inst, Length,
-    Literal, Module, Op, Operands, Override, OverrideId, Reach, Span, Type, UnaryOp, Value, eval,
+    Body, Builder, Builtin, Const, ConstKind, EntryGlobals, EntryPoint, Global, Inst, Length,
+    Literal, Module, Op, Operands, Override, OverrideId, Span, Type, Value, eval,
 };
 use sinopia_ir_validate::Capabilities;
 
+use super::constant_operations::as_constant_operations;
 use super::extents::{check_buffer_size, check_workgroup, positive};
-use super::{given, map_lengths};
+use super::{given, map_lengths, operations_under};
 use crate::support::Budget;
 use crate::{Options, Pass, RaiseError};
 
@@ -49,16 +49,7 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
         check_buffer_size(module, module.pointer_of(global).pointee, global.span)?;
     }
 
-    let initializers: Vec<_> = module
-        .globals
-        .iter()
-        .filter_map(|(id, global)| {
-            Some((id, global.initializer.filter(|&c| module.constants.is_deferred(c))?))
-        })
-        .collect();
-    for &(global, _) in &initializers {
-        module.globals[global].initializer = None;
-    }
+    store_deferred_initializers(module);
     for index in 0..module.functions.bound() {
         let Some(id) = module.functions.id_at(index) else { continue };
         if let Some(mut entry) = module.functions[id].entry_point {
@@ -74,18 +65,30 @@ fn run(module: &mut Module, options: &Options) -> Result<(), RaiseError> {
                 *extent = size(module, *extent, module.functions[id].span)?;
             }
             module.functions[id].entry_point = Some(entry);
-            let reach = Reach::new(module, [id]);
-            module.edit(id, |b| {
-                b.position = b.body.start_of(Body::ENTRY);
-                initializers
-                    .iter()
-                    .filter(|(global, _)| reach.has_global(*global))
-                    .for_each(|&(global, value)| b.store(global, value));
-            });
         }
         module.edit(id, |b| as_instructions(b, meaning, &mut budget));
     }
     budget.finish("computing override-expressions in each function")
+}
+
+/// Makes each entry point begin by storing the deferred initializers of the variables that it uses.
+fn store_deferred_initializers(module: &mut Module) {
+    let Module { constants, globals, .. } = &*module;
+    let deferred = |global: &Global| global.initializer.filter(|&it| constants.is_deferred(it));
+    let values: FxHashMap<_, _> =
+        globals.iter().filter_map(|(id, global)| Some((id, deferred(global)?))).collect();
+    if values.is_empty() {
+        return;
+    }
+    let used = EntryGlobals::new(module, |global| deferred(global).is_some());
+    let used: Vec<_> = module.entry_points().map(|(id, ..)| (id, used.of(id))).collect();
+    for (entry_point, globals) in used {
+        module.edit(entry_point, |b| {
+            b.position = b.body.start_of(Body::ENTRY);
+            globals.into_iter().for_each(|global| b.store(global, values[&global]));
+        });
+    }
+    values.into_keys().for_each(|global| module.globals[global].initializer = None);
 }
 
 /// What each deferred constant comes to once the given values are in, and no default is deferred.
@@ -190,26 +193,6 @@ fn assign_ids(module: &mut Module) -> Result<(), RaiseError> {
     Ok(())
 }
 
-/// The operations under `root` that `is_done` does not know, each after its operands.
-fn operations_under(
-    constants: &Constants,
-    root: Const,
-    is_done: impl Fn(Const) -> bool,
-) -> Vec<(Const, Op, Vec<Const>, Span)> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![root]);
-    while let Some(constant) = pending.pop() {
-        if let ConstKind::Expr { op, operands, span } = constants.kind(constant)
-            && !is_done(constant)
-            && seen.insert(constant)
-        {
-            pending.extend(operands);
-            found.push((constant, op, operands.to_vec(), span));
-        }
-    }
-    found.sort_by_key(|&(constant, ..)| constant);
-    found
-}
-
 /// Computes each deferred operand at the start of the function.
 fn as_instructions(b: &mut Builder<'_>, meaning: impl Fn(Const) -> Const, budget: &mut Budget) {
     let mut computed = FxHashMap::<Const, Value>::default();
@@ -233,95 +216,5 @@ fn as_instructions(b: &mut Builder<'_>, meaning: impl Fn(Const) -> Const, budget
             }
             b.body.operands_mut(inst)[at] = computed.get(&root).copied().unwrap_or(root.into());
         }
-    }
-}
-
-/// Rewrites a deferred integer with the operations that `OpSpecConstantOp` has.
-fn as_constant_operations(
-    constants: &mut Constants,
-    root: Const,
-    done: &mut FxHashMap<Const, Const>,
-) -> Result<Const, RaiseError> {
-    for (constant, op, mut operands, span) in
-        operations_under(constants, root, |constant| done.contains_key(&constant))
-    {
-        operands
-            .iter_mut()
-            .for_each(|operand| *operand = done.get(operand).copied().unwrap_or(*operand));
-        let ty = constants.ty(constant);
-        let rewritten = ConstantOperations { constants, span }.rewrite(op, ty, &operands);
-        done.insert(
-            constant,
-            rewritten
-                .ok_or_else(|| RaiseError::NotSpecializable { operation: op.to_string(), span })?,
-        );
-    }
-    Ok(done.get(&root).copied().unwrap_or(root))
-}
-
-struct ConstantOperations<'c> {
-    constants: &'c mut Constants,
-    span: Span,
-}
-
-impl ConstantOperations<'_> {
-    fn rewrite(&mut self, op: Op, ty: Type, operands: &[Const]) -> Option<Const> {
-        let is_exact = |ty| matches!(ty, Type::BOOL | Type::I32 | Type::U32);
-        if !is_exact(ty) || !operands.iter().all(|&operand| is_exact(self.constants.ty(operand))) {
-            return None;
-        }
-        let (from, to) = (self.constants.ty(*operands.first()?).scalar()?, ty.scalar()?);
-        let zero = self.constants.scalar(Literal::from_int(from, 0));
-        Some(match (op, operands) {
-            // Vulkan leaves a remainder undefined where an operand is negative.
-            (Op::Binary(BinaryOp::Remainder), &[x, y]) if ty == Type::I32 => {
-                let quotient = self.make(Op::Binary(BinaryOp::Divide), ty, &[x, y]);
-                let whole = self.make(Op::Binary(BinaryOp::Multiply), ty, &[quotient, y]);
-                self.make(Op::Binary(BinaryOp::Subtract), ty, &[x, whole])
-            }
-            (Op::Unary(_) | Op::Binary(_), _) => self.make(op, ty, operands),
-            (Op::Construct, &[same]) => same,
-            (Op::Convert, &[value]) if ty == Type::BOOL => {
-                self.make(Op::Binary(BinaryOp::NotEqual), ty, &[value, zero])
-            }
-            (Op::Convert, &[value]) if self.constants.ty(value) == Type::BOOL => {
-                let [no, yes] =
-                    [0, 1].map(|number| self.constants.scalar(Literal::from_int(to, number)));
-                self.select(no, yes, value)
-            }
-            // Addition may change the signedness, and there is no constant bitcast for shaders.
-            (Op::Convert | Op::Bitcast, &[value]) => {
-                self.make(Op::Spirv(spirv::Op::IAdd as u16), ty, &[value, zero])
-            }
-            (Op::Builtin(Builtin::Select), &[no, yes, condition]) => {
-                self.select(no, yes, condition)
-            }
-            (Op::Builtin(Builtin::Min), &[x, y]) => self.pick(BinaryOp::Less, x, y),
-            (Op::Builtin(Builtin::Max), &[x, y]) => self.pick(BinaryOp::Greater, x, y),
-            (Op::Builtin(Builtin::Clamp), &[x, low, high]) => {
-                let raised = self.pick(BinaryOp::Greater, x, low);
-                self.pick(BinaryOp::Less, raised, high)
-            }
-            (Op::Builtin(Builtin::Abs), &[x]) if ty == Type::I32 => {
-                let negated = self.make(Op::Unary(UnaryOp::Negate), ty, &[x]);
-                self.pick(BinaryOp::Greater, x, negated)
-            }
-            (Op::Builtin(Builtin::Abs), &[x]) => x,
-            _ => return None,
-        })
-    }
-
-    fn make(&mut self, op: Op, ty: Type, operands: &[Const]) -> Const {
-        self.constants.deferred(op, ty, operands, self.span)
-    }
-
-    fn select(&mut self, no: Const, yes: Const, condition: Const) -> Const {
-        self.make(Op::Spirv(spirv::Op::Select as u16), self.constants.ty(no), &[condition, yes, no])
-    }
-
-    /// `x` if `x comparison y`, or else `y`.
-    fn pick(&mut self, comparison: BinaryOp, x: Const, y: Const) -> Const {
-        let holds = self.make(Op::Binary(comparison), Type::BOOL, &[x, y]);
-        self.select(y, x, holds)
     }
 }

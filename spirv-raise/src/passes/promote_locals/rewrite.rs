@@ -142,7 +142,7 @@ impl Promotion {
     /// Begins a block, and adds the parameters that it needs.
     pub fn enter(&mut self, b: &mut Builder<'_>, block: Block) {
         let Some(control) = b.body.owner(block) else { return };
-        let is_loop = matches!(b.body.op(b.body.control_inst(control)), Op::Loop(_));
+        let is_loop = b.body.is_loop(control);
         let is_first = block == b.body.blocks(control).start();
         for carried in &mut self.active[self.constructs[control.index()].active.clone()] {
             if is_loop && (is_first || carried.by_body) {

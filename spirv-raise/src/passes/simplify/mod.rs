@@ -157,7 +157,7 @@ impl Simplifier {
     fn enter(&mut self, b: &mut Builder<'_>, block: Block) {
         self.scopes.set_open(block, true);
         if let Some(control) = b.body.owner(block)
-            && let Op::Loop(_) = b.body.op(b.body.control_inst(control))
+            && b.body.is_loop(control)
         {
             let [head, _] = b.body.block_pair(control);
             if block == head {

@@ -5,15 +5,17 @@
 
 mod condition;
 mod counter;
+mod inputs;
 mod range;
 
 use sinopia_ir_core::{
-    Block, Body, Builder, Builtin, BuiltinValue, ConstKind, Control, Inst, LocalIndex, Op, Scalar,
-    Step, Type, Value, ValueKind, Walk,
+    Block, Body, Builder, Builtin, ConstKind, Control, Inst, LocalIndex, Op, Scalar, Step, Type,
+    Value, ValueKind, Walk,
 };
 use smallvec::SmallVec;
 
 use self::condition::{Relation, relations, truth_after};
+use self::inputs::{builtin_range, input_range};
 pub(crate) use self::range::Range;
 
 /// The default is all zeros, and says nothing.
@@ -262,37 +264,4 @@ impl Ranges {
             _ => None,
         }
     }
-}
-
-/// The range of an access into a built-in input, which may be a member of a struct parameter.
-fn input_range(b: &Builder<'_>, access: Inst) -> Option<Range> {
-    let (&base, indices) = b.body.operands(access).split_first()?;
-    b.body.defined_by(base, Op::Param)?;
-    let function = &b.module.functions[b.function];
-    function.entry_point?.workgroup_size?;
-    let param =
-        &function.params[b.body.params(Body::ENTRY).iter().position(|&param| param == base)?];
-    let mut indices = indices.iter().map(|&index| b.module.as_index(index));
-    let io = match b.module.types.as_struct(param.ty) {
-        Some(structure) => structure.members[indices.next()?? as usize].io,
-        None => param.io,
-    };
-    builtin_range(b, io.builtin?, indices.next().flatten())
-}
-
-/// The range of a built-in input, or of one of its components.
-fn builtin_range(b: &Builder<'_>, builtin: BuiltinValue, component: Option<u32>) -> Option<Range> {
-    if !matches!(builtin, BuiltinValue::LocalInvocationIndex | BuiltinValue::LocalInvocationId) {
-        return None;
-    }
-    let size = b.module.functions[b.function].entry_point?.workgroup_size?;
-    let [Some(x), Some(y), Some(z)] = size.map(|extent| b.module.constants.as_index(extent)) else {
-        return None;
-    };
-    let count = match (builtin, component) {
-        (BuiltinValue::LocalInvocationIndex, _) => x.checked_mul(y)?.checked_mul(z)?,
-        (_, Some(axis @ 0..3)) => [x, y, z][axis as usize],
-        _ => x.max(y).max(z),
-    };
-    Some(Range::new(0, i64::from(count) - 1))
 }
