@@ -58,8 +58,9 @@ pipeline! {
     shader_io::PASS,
     // The last resource has been added.
     check_slots::PASS,
-    // Control flow.
+    // Control flow. The regions that the first makes are `switch`es too.
     switch_as_if::PASS,
+    relay_continues::PASS,
     remove_unreachable::PASS,
     // Accesses and blocks. The four after the first rely on each access starting at its variable,
     // and copies between layouts index values dynamically.

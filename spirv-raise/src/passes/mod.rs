@@ -29,6 +29,7 @@ pub mod optimize;
 pub mod overrides;
 pub mod preserve_padding;
 pub mod promote_locals;
+pub mod relay_continues;
 pub mod remap_bindings;
 pub mod remove_unreachable;
 pub mod safety;

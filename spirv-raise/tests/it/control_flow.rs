@@ -62,3 +62,26 @@ fn a_switch_becomes_a_row_of_ifs() {
         }"
     );
 }
+
+#[test]
+fn a_continue_leaves_one_switch_at_a_time() {
+    snapshot!(
+        relay_continues,
+        "fn f(%x: u32) {
+          loop {
+            switch %x {
+              case 1u { continue 1u }
+              default {
+                switch %x { default {
+                  %r = switch %x { case 2u { continue %x } default { exit_switch 5i } }
+                  exit_switch
+                } }
+                exit_switch
+              }
+            }
+            exit_loop
+          } continuing (%carried: u32) { repeat }
+          return
+        }"
+    );
+}

@@ -57,6 +57,50 @@ macro_rules! bytes {
     ($($number:expr),* $(,)?) => { [$(&$number.to_le_bytes()[..]),*].concat() };
 }
 
+#[test]
+fn a_narrow_unsigned_index_is_not_taken_as_signed() {
+    let text = "@group(0) @binding(0) var<storage, read_write> $data: array<u32, 256>
+        @compute @workgroup_size(1) fn main() {
+          %first = access $data, 0u; %number = load %first; %index: u8 = convert %number
+          %dynamic = access $data, %index; store %dynamic, 1u
+          %constant = access $data, 201u8; store %constant, 2u
+          return
+        }";
+    let mut before = [0; 1024];
+    before[0] = 200;
+    let mut after = before;
+    (after[4 * 200], after[4 * 201]) = (1, 2);
+    Compiled::new(text, Features::empty()).turns(&before, &after);
+}
+
+#[test]
+fn a_continue_leaves_nested_switches() {
+    let text = "@group(0) @binding(0) var<storage, read_write> $data: u32
+        @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) %zero: u32) {
+          loop (%i = 0u) {
+            %done = ge %i, 2u
+            if %done { exit_loop }
+            switch %zero {
+              case 0u {
+                switch %i {
+                  case 0u, 1u {
+                    switch %zero { case 0u { continue } default { exit_switch } }
+                    exit_switch
+                  }
+                  default { exit_switch }
+                }
+                store $data, 1u
+                exit_switch
+              }
+              default { exit_switch }
+            }
+            continue
+          } continuing { %next = add %i, 1u; repeat %next }
+          return
+        }";
+    Compiled::new(text, Features::empty()).turns(&bytes![7u32], &bytes![7u32]);
+}
+
 /// A kernel that replaces each triple `[a, b, _]` of `ty` with `[a, b, result]`.
 fn on_triples(ty: &str, count: usize, body: &str) -> Compiled {
     let text = format!(
