@@ -1,5 +1,6 @@
 //! Which globals each of many entry points uses, without a search of the call graph for each.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -12,12 +13,19 @@ const COPIED_ITEMS: usize = 32;
 
 /// Some of up to 64 functions, one bit each.
 type Users = u64;
+const BATCH: usize = Users::BITS as usize;
 
 /// Globals sort before groups, and a group after those that it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Item {
     Global(GlobalId),
     Group(u32),
+}
+
+#[derive(Clone, Debug)]
+struct Batch {
+    number: usize,
+    globals: Vec<(GlobalId, Users)>,
 }
 
 /// The globals of one kind that each function uses, itself or through its calls.
@@ -28,6 +36,9 @@ pub struct GlobalUses {
     lists: Vec<Range<usize>>,
     /// The items of each [`Item::Group`].
     groups: Vec<Range<usize>>,
+    entry_points: Vec<FunctionId>,
+    /// The batch of entry points that was last searched, and what they use.
+    searched: RefCell<Option<Batch>>,
 }
 
 impl GlobalUses {
@@ -54,12 +65,24 @@ impl GlobalUses {
             lists[function.index()] = items.len()..items.len() + list.len();
             items.append(&mut list);
         }
-        Self { items, lists, groups }
+        let entry_points = module.entry_points().map(|(id, ..)| id).collect();
+        Self { items, lists, groups, entry_points, searched: RefCell::default() }
     }
 
-    /// Those that `function` uses, in the order of their declaration.
-    pub fn of(&self, function: FunctionId) -> impl Iterator<Item = GlobalId> + use<> {
-        self.users(&[function]).map(|(global, _)| global)
+    /// Those that `function` uses, in the order of their declaration. Neighbouring entry points
+    /// share one search, so ask for them in order.
+    pub fn of(&self, function: FunctionId) -> Vec<GlobalId> {
+        let Ok(position) = self.entry_points.binary_search(&function) else {
+            return self.users(&[function]).map(|(global, _)| global).collect();
+        };
+        let (number, bit) = (position / BATCH, position % BATCH);
+        let mut searched = self.searched.borrow_mut();
+        searched.take_if(|batch| batch.number != number);
+        let batch = searched.get_or_insert_with(|| {
+            let entry_points = self.entry_points.chunks(BATCH).nth(number).unwrap_or_default();
+            Batch { number, globals: self.users(entry_points).collect() }
+        });
+        batch.globals.iter().filter(|(_, users)| users >> bit & 1 != 0).map(|it| it.0).collect()
     }
 
     /// Those that any of up to 64 `functions` use, and which of them do.
@@ -108,7 +131,7 @@ impl<'m, F: Fn(&Global) -> bool> EntryGlobals<'m, F> {
     /// Those that `entry_point` uses, in the order of their declaration.
     pub fn of(&self, entry_point: FunctionId) -> SmallVec<[GlobalId; 16]> {
         if let Some(shared) = &self.shared {
-            return shared.of(entry_point).collect();
+            return shared.of(entry_point).into();
         }
         let (reach, mut used) = (Reach::new(self.module, [entry_point]), SmallVec::new());
         for (id, global) in self.module.globals.iter() {
@@ -141,8 +164,7 @@ impl<S: Copy + Ord> Clash<S> {
         let Some(contested) = contested_slots(module, slot_of) else { return clashes };
         let graph = CallGraph::new(module);
         let uses = GlobalUses::new(module, &graph, |global| contested[global.index()].is_some());
-        let entry_points: Vec<_> = module.entry_points().map(|(id, ..)| id).collect();
-        for entry_points in entry_points.chunks(Users::BITS as usize) {
+        for entry_points in uses.entry_points.chunks(BATCH) {
             let mut used: Vec<_> = (uses.users(entry_points))
                 .filter_map(|(global, users)| Some((contested[global.index()]?, global, users)))
                 .collect();
@@ -195,7 +217,7 @@ mod tests {
 
     #[test]
     fn few_entry_points_and_many_get_their_own_globals() {
-        for count in [2, 9] {
+        for count in [2, 2 * BATCH + 9] {
             let entry = |n| {
                 format!(
                     "var<private> $g{n}: u32; @fragment fn e{n}() {{ call f(); mention $g{n}; return }};"
@@ -226,7 +248,7 @@ mod tests {
         for (id, _) in module.functions.iter() {
             let (reach, all) = (Reach::new(&module, [id]), module.globals.iter().map(|it| it.0));
             let searched = all.filter(|&it| reach.has_global(it) && is_wanted(it));
-            assert!(uses.of(id).eq(searched));
+            assert_eq!(uses.of(id), Vec::from_iter(searched));
         }
     }
 }

@@ -29,6 +29,7 @@
 
 mod can_generate;
 mod error;
+pub mod limits;
 pub mod reflect;
 mod shader;
 #[cfg(feature = "wgsl")]

@@ -12,6 +12,7 @@ use crate::ir::{
     AddressSpace, EntryGlobals, FunctionId, Global, Module, Reach, Span, Stage, Type, TypeFlags,
     Types,
 };
+use crate::limits::MAX_GLOBAL_USES;
 use crate::raise::LayoutCheck;
 use crate::raise::passes::select_entry_point;
 use crate::{Features, Options};
@@ -26,6 +27,7 @@ pub fn can_generate(module: &Module, options: &Options) -> Result<(), Refusal> {
         options::check_rename(name, entry_points.clone().count())?;
     }
     options::check_bindings(&options.bindings)?;
+    check_global_uses(module, entry_points.clone())?;
     check_push_constants(module, entry_points.clone(), options)?;
     check_workgroup_sizes(module, entry_points.clone(), options)?;
 
@@ -52,6 +54,23 @@ pub fn can_generate(module: &Module, options: &Options) -> Result<(), Refusal> {
     }
     if !options.unsupported.is_empty() {
         features::check(module, &reach, options.unsupported)?;
+    }
+    Ok(())
+}
+
+fn check_global_uses(
+    module: &Module,
+    entry_points: impl Iterator<Item = FunctionId>,
+) -> Result<(), Refusal> {
+    if module.functions.bound().saturating_mul(module.globals.bound()) <= MAX_GLOBAL_USES {
+        return Ok(());
+    }
+    let (globals, mut uses) = (EntryGlobals::new(module, |_| true), 0);
+    for entry_point in entry_points {
+        uses += globals.of(entry_point).len();
+        if uses > MAX_GLOBAL_USES {
+            return Err(Refusal::TooManyGlobalUses { span: module.functions[entry_point].span });
+        }
     }
     Ok(())
 }

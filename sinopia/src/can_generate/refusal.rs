@@ -1,6 +1,7 @@
 //! The reasons for refusing a valid module.
 
 use crate::ir::{BindingPoint, Name, Span};
+use crate::limits::MAX_GLOBAL_USES;
 use crate::{ShaderFeatures, Target};
 
 /// The highest offset in the push constants that the depth range may have.
@@ -91,6 +92,14 @@ pub enum Refusal {
         /// Where it was declared.
         span: Span,
     },
+    /// The chosen entry points pass [`MAX_GLOBAL_USES`].
+    #[error(
+        "the entry points use more than {MAX_GLOBAL_USES} variables between them; compile fewer at a time"
+    )]
+    TooManyGlobalUses {
+        /// The entry point that passes the limit.
+        span: Span,
+    },
     /// Before Vulkan 1.3, a specialized workgroup size applies to every entry point of a module.
     #[error("`{name}` has a specialized workgroup size, so for {} it must be the only compute entry point", target.name())]
     SharedWorkgroupSize {
@@ -132,6 +141,7 @@ impl Refusal {
             | Self::DepthRangeOffset { span, .. }
             | Self::UnsupportedFeature { span, .. }
             | Self::BufferLayout { span, .. }
+            | Self::TooManyGlobalUses { span }
             | Self::SharedWorkgroupSize { span, .. } => span.known(),
             _ => None,
         }

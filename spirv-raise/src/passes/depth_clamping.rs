@@ -29,7 +29,7 @@ fn run(module: &mut Module, offsets: DepthRangeOffsets) -> Result<(), RaiseError
     let writers: Vec<_> = module
         .entry_points()
         .filter_map(|(id, function, _)| Some((id, depth_output(module, function)?)))
-        .map(|(id, output)| (id, output, immediates.of(id).next()))
+        .map(|(id, output)| (id, output, immediates.of(id).first().copied()))
         .collect();
     let mut blocks = FxHashMap::default();
     for &(.., own) in &writers {

@@ -13,7 +13,7 @@ pub struct Excess {
 }
 
 /// Every excess.
-pub const EXCESSES: [Excess; 9] = [
+pub const EXCESSES: [Excess; 10] = [
     Excess { name: "text", cause: "16777216 bytes", wgsl: || " ".repeat((16 << 20) + 1) },
     Excess {
         name: "tokens",
@@ -38,6 +38,7 @@ pub const EXCESSES: [Excess; 9] = [
             ))
         },
     },
+    Excess { name: "variables of entry points", cause: "between them", wgsl: shared_variables },
     Excess { name: "ids", cause: "ids", wgsl: many_ids },
     Excess {
         name: "nested control flow",
@@ -65,6 +66,14 @@ fn many_ids() -> String {
         "v.xyz += f;".repeat(220_000),
     ];
     main(&format!("{} x += u32(v.x);", steps.concat()))
+}
+
+/// Every entry point reaches the same variables, through one long chain of calls.
+fn shared_variables() -> String {
+    let variables = each(100, |i| format!("var<private> g{i}: u32;"));
+    let chain = each(50_000, |i| format!("fn f{i}() {{ g{}++; f{}(); }}", i % 100, i + 1));
+    let entry_points = each(50_000, |i| format!("@fragment fn e{i}() {{ f0(); }}"));
+    format!("{variables} {chain} fn f50000() {{}} {entry_points}")
 }
 
 fn connected_pointers() -> String {

@@ -26,6 +26,7 @@ fn the_limits_have_the_values_that_are_listed() {
         sinopia::ir_validate::limits: MAX_ERRORS;
         ir::layout::limits: MAX_ARRAY_DEPTH;
         raise::limits: MAX_GROWTH MAX_JOINED_BRANCHES;
+        sinopia::limits: MAX_GLOBAL_USES;
         sinopia_ir_interp::limits: DEFAULT_MAX_STEPS MAX_MEMORY MAX_INVOCATIONS;
     }
 }
