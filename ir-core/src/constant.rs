@@ -3,10 +3,9 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use id_arena::Arena;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::id::{Packed, alloc};
+use crate::id::Items;
 use crate::{Id, Literal, Op, OverrideId, Scalar, Span, Type, TypeKind, Types};
 
 /// A constant. Equal values have equal ids, except for [`ConstKind::Expr`].
@@ -71,7 +70,7 @@ pub struct Constants {
 
 #[derive(Clone, Debug, Default)]
 struct Store {
-    data: Arena<ConstData, Packed<ConstData>>,
+    data: Items<ConstData>,
     elements: Vec<Const>,
     exprs: Vec<Expr>,
 }
@@ -118,7 +117,7 @@ impl Store {
             }
             _ => None,
         };
-        alloc(&mut self.data, ConstData { ty, stored, is_zero, index })
+        self.data.add(ConstData { ty, stored, is_zero, index }, 0)
     }
 }
 
@@ -213,9 +212,8 @@ impl Constants {
     #[inline(always)]
     fn insert(&mut self, ty: Type, kind: ConstKind<'_>, key: u64) -> Const {
         let Self { store, interned, .. } = self;
-        if store.data.len() == 0 {
+        if interned.capacity() == 0 {
             // Skips the first few rounds of growth, which small shaders would notice.
-            store.data = Arena::with_capacity(28);
             *interned = HashTable::with_capacity(28);
         }
         let constant = store.add(ty, kind);

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, Index, IndexMut};
 
 use id_arena::{Arena, ArenaBehavior};
 
@@ -16,7 +16,7 @@ const INDEX_BITS: u32 = 24;
 const TAGS: u32 = 1 << 6;
 
 /// The room that a table starts with.
-pub(crate) const FIRST_BYTES: usize = 1000;
+const FIRST_BYTES: usize = 1000;
 
 /// The most items that one table holds.
 pub(crate) const MAX_ITEMS: usize = 1 << INDEX_BITS;
@@ -110,20 +110,44 @@ impl<T, const FIRST: usize> ArenaBehavior for Packed<T, FIRST> {
     }
 }
 
-/// Adds an item to an arena whose ids have room for it.
-#[inline]
-pub(crate) fn alloc<T, U, const FIRST: usize>(
-    arena: &mut Arena<U, Packed<T, FIRST>>,
-    item: U,
-) -> Id<T> {
-    assert!(FIRST + arena.len() < MAX_ITEMS, "a module holds at most {MAX_ITEMS} items of a kind");
-    arena.alloc(item)
+/// An arena of `U`s that [`Id<T>`]s name, counting from `FIRST`.
+#[derive(Clone, Debug)]
+pub(crate) struct Items<U, T = U, const FIRST: usize = 0>(Arena<U, Packed<T, FIRST>>);
+
+impl<U, T, const FIRST: usize> Default for Items<U, T, FIRST> {
+    fn default() -> Self {
+        Self(Arena::new())
+    }
+}
+
+impl<U, T, const FIRST: usize> Items<U, T, FIRST> {
+    /// Adds an item. The first makes room for `expected`, and at least for what small shaders need.
+    #[inline]
+    pub fn add(&mut self, item: U, expected: usize) -> Id<T> {
+        if self.len() == 0 {
+            self.0 = Arena::with_capacity(expected.max(FIRST_BYTES / size_of::<U>()));
+        }
+        assert!(
+            FIRST + self.len() < MAX_ITEMS,
+            "a module holds at most {MAX_ITEMS} items of a kind"
+        );
+        self.0.alloc(item)
+    }
+}
+
+impl<U, T, const FIRST: usize> Deref for Items<U, T, FIRST> {
+    type Target = Arena<U, Packed<T, FIRST>>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
 }
 
 /// A module's functions, globals or overrides. Removing an item leaves the other ids as they are.
 #[derive(Clone, Debug)]
 pub struct Table<T> {
-    items: Arena<Option<T>, Packed<T>>,
+    items: Items<Option<T>, T>,
     /// How many items the first allocation should hold.
     expected: usize,
 }
@@ -137,29 +161,24 @@ impl<T> Default for Table<T> {
 impl<T> Table<T> {
     /// An empty table that will have room for `expected` items, and for a few that passes add.
     pub fn with_capacity(expected: usize) -> Self {
-        Self { items: Arena::new(), expected }
+        Self { items: Items::default(), expected }
     }
 
     /// Adds an item.
     #[inline]
     pub fn add(&mut self, item: T) -> Id<T> {
-        if self.bound() == 0 {
-            // Skips the first rounds of growth, which small shaders would notice.
-            let spare = FIRST_BYTES / size_of::<Option<T>>();
-            self.items = Arena::with_capacity(spare.max(self.expected + self.expected / 8));
-        }
-        alloc(&mut self.items, Some(item))
+        self.items.add(Some(item), self.expected + self.expected / 8)
     }
 
     /// Takes an item out. Nothing may refer to it afterwards.
     pub fn remove(&mut self, id: Id<T>) -> Option<T> {
-        self.items.get_mut(id)?.take()
+        self.items.0.get_mut(id)?.take()
     }
 
     /// Removes the items that `keep` refuses.
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Id<T>, &T) -> bool) {
-        for (id, slot) in self.items.iter_mut() {
+        for (id, slot) in self.items.0.iter_mut() {
             if slot.as_ref().is_some_and(|item| !keep(id, item)) {
                 *slot = None;
             }
@@ -181,7 +200,7 @@ impl<T> Table<T> {
     /// The items, to change.
     #[inline]
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Id<T>, &mut T)> {
-        self.items.iter_mut().filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
+        self.items.0.iter_mut().filter_map(|(id, slot)| Some((id, slot.as_mut()?)))
     }
 
     /// The items without their ids.
@@ -225,6 +244,7 @@ impl<T> IndexMut<Id<T>> for Table<T> {
     #[inline]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
         self.items
+            .0
             .get_mut(id)
             .and_then(Option::as_mut)
             .expect("the id names an item of this module")

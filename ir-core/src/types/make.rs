@@ -1,13 +1,11 @@
 //! Making arrays, structs and handles.
 
-use id_arena::Arena;
 use sinopia_layout::{LayoutError, Rules};
 
 use super::{
     Access, AddressSpace, Array, Dimension, Length, Member, Scalar, Struct, Texture, TextureClass,
     Type, TypeKind, Types,
 };
-use crate::id::{FIRST_BYTES, alloc};
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::{Name, Span};
 
@@ -150,10 +148,7 @@ impl Types {
 
     /// A new struct whose layout is already worked out.
     pub fn add_struct(&mut self, structure: Struct) -> Type {
-        if self.structs.len() == 0 {
-            self.structs = Arena::with_capacity(FIRST_BYTES / size_of::<Struct>());
-        }
-        let id = alloc(&mut self.structs, structure);
+        let id = self.structs.add(structure, 0);
         self.insert(TypeKind::Struct(id))
     }
 

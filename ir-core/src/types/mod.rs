@@ -14,7 +14,6 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::HashTable;
-use id_arena::Arena;
 use rustc_hash::FxBuildHasher;
 use sinopia_layout::Layout;
 
@@ -25,7 +24,7 @@ use self::numeric::FIXED;
 pub use self::numeric::Scalar;
 pub use self::texture::*;
 use crate::Id;
-use crate::id::{FIRST_BYTES, Packed, alloc};
+use crate::id::Items;
 
 /// A type. Equal types have equal ids.
 ///
@@ -89,8 +88,8 @@ fn hash(kind: TypeKind) -> u64 {
 /// The types of a module.
 #[derive(Clone, Debug, Default)]
 pub struct Types {
-    data: Arena<TypeData, Packed<TypeData, FIXED>>,
-    structs: Arena<Struct, Packed<Struct>>,
+    data: Items<TypeData, TypeData, FIXED>,
+    structs: Items<Struct>,
     interned: HashTable<Type>,
     any: TypeFlags,
     /// The kind, operand type and id of each struct that a built-in function returns.
@@ -119,12 +118,11 @@ impl Types {
     #[inline(always)]
     fn insert(&mut self, kind: TypeKind) -> Type {
         if self.data.len() == 0 {
-            self.data = Arena::with_capacity(FIRST_BYTES / size_of::<TypeData>());
             self.interned = HashTable::with_capacity(56);
         }
         let data = self.summarise(kind);
         self.any |= data.flags;
-        let ty = Type(alloc(&mut self.data, data).bits());
+        let ty = Type(self.data.add(data, 0).bits());
         self.interned.insert_unique(hash(kind), ty, |ty| hash(self.data[ty.id()].kind));
         ty
     }
