@@ -40,7 +40,8 @@ pub fn run(_: Args) -> Result<()> {
     let outside = shell.create_temp_dir()?;
     shell.change_dir(outside.path());
     for name in LIBRARIES.into_iter().chain(["sinopia-cli"]) {
-        cmd!(shell, "tar -xzf {target}/package/{name}-{VERSION}.crate").run()?;
+        // Every packaged file has one fixed time, so without `-m` Cargo would reuse an old build.
+        cmd!(shell, "tar -m -xzf {target}/package/{name}-{VERSION}.crate").run()?;
     }
     let patch = |name| format!("--config=patch.crates-io.{name}.path='{name}-{VERSION}'");
     let from_packages =
