@@ -33,15 +33,15 @@ pub fn run(_: Args) -> Result<()> {
         cmd!(shell, "cargo check --quiet --no-default-features --package {library}").run()?;
     }
     // Installing from the packages verifies them.
-    let target = repository_root().join("target/packaging");
+    // Cargo takes a package of one version to be unchanged, so nothing built before is kept.
+    let outside = shell.create_temp_dir()?;
+    let target = outside.path().join("target");
     cmd!(shell, "cargo package --workspace --no-verify --allow-dirty --target-dir {target}")
         .run()?;
 
-    let outside = shell.create_temp_dir()?;
     shell.change_dir(outside.path());
     for name in LIBRARIES.into_iter().chain(["sinopia-cli"]) {
-        // Every packaged file has one fixed time, so without `-m` Cargo would reuse an old build.
-        cmd!(shell, "tar -m -xzf {target}/package/{name}-{VERSION}.crate").run()?;
+        cmd!(shell, "tar -xzf {target}/package/{name}-{VERSION}.crate").run()?;
     }
     let patch = |name| format!("--config=patch.crates-io.{name}.path='{name}-{VERSION}'");
     let from_packages =
