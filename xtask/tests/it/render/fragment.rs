@@ -105,21 +105,26 @@ fn frag_depth_replaces_the_depth_that_is_tested() {
     }
 }
 
+const BARYCENTRIC: &str = "enable chromium_experimental_barycentric_coord;
+    @fragment fn fs(@builtin(barycentric_coord) weights: vec3f) -> @location(0) vec4f {
+        return vec4f(weights, 0);
+    }";
+
+/// Making a program puts it through both validators.
 #[test]
+fn barycentric_coordinates_give_valid_spirv() {
+    Program::covering(BARYCENTRIC);
+}
+
+#[test]
+#[ignore = "needs a GPU with fragmentShaderBarycentric, which lavapipe lacks"]
 fn barycentric_coordinates_weigh_the_corners() {
-    let program = Program::covering(
-        "enable chromium_experimental_barycentric_coord;
-        @fragment fn fs(@builtin(barycentric_coord) weights: vec3f) -> @location(0) vec4f {
-            return vec4f(weights, 0);
-        }",
-    );
-    // Software drivers lack the feature, so on those the module has only been validated.
     let device = or_skip!(Device::get());
-    if device.features.barycentric.fragment_shader_barycentric != 0 {
-        let target = canvas(device, 1, 1);
-        program.draw(device).target(&target).run().unwrap();
-        assert_near(&target.read(), &[0.5, 0.25, 0.25, 0.0]);
-    }
+    let feature = device.features.barycentric.fragment_shader_barycentric;
+    or_skip!(device.require("fragmentShaderBarycentric", feature));
+    let target = canvas(device, 1, 1);
+    Program::covering(BARYCENTRIC).draw(device).target(&target).run().unwrap();
+    assert_near(&target.read(), &[0.5, 0.25, 0.25, 0.0]);
 }
 
 #[test]
