@@ -37,7 +37,10 @@ pub fn run(Args { filter }: Args) -> Result<()> {
         println!("  {line}");
     }
     if !skipped.is_empty() {
-        println!("To install what they need:\n  {}", tools::install_command());
+        println!(
+            "If a tool or the driver is missing, install them with:\n  {}",
+            tools::install_command()
+        );
     }
     Ok(outcome?)
 }

@@ -14,9 +14,14 @@ pub const LOG_VARIABLE: &str = "SINOPIA_SKIP_LOG";
 ///
 /// With `CI=true`, where every test has to run.
 pub fn record(reason: impl Display) {
+    assert!(!env::var("CI").is_ok_and(|ci| ci == "true"), "CI allows no skipped test: {reason}");
+    record_even_in_ci(reason);
+}
+
+/// Like [`record`], for a device feature that the driver in CI lacks.
+pub fn record_even_in_ci(reason: impl Display) {
     let current = thread::current();
     let line = format!("{}: {reason}\n", current.name().unwrap_or("unnamed test"));
-    assert!(!env::var("CI").is_ok_and(|ci| ci == "true"), "CI allows no skipped test: {line}");
     eprint!("skipped {line}");
     if let Some(log) = env::var_os(LOG_VARIABLE) {
         let file = File::options().append(true).create(true).open(log);

@@ -117,11 +117,12 @@ fn barycentric_coordinates_give_valid_spirv() {
 }
 
 #[test]
-#[ignore = "needs a GPU with fragmentShaderBarycentric, which lavapipe lacks"]
 fn barycentric_coordinates_weigh_the_corners() {
     let device = or_skip!(Device::get());
     let feature = device.features.barycentric.fragment_shader_barycentric;
-    or_skip!(device.require("fragmentShaderBarycentric", feature));
+    if let Err(reason) = device.require("fragmentShaderBarycentric", feature) {
+        return sinopia_harness::skip::record_even_in_ci(reason);
+    }
     let target = canvas(device, 1, 1);
     Program::covering(BARYCENTRIC).draw(device).target(&target).run().unwrap();
     assert_near(&target.read(), &[0.5, 0.25, 0.25, 0.0]);
